@@ -47,7 +47,7 @@ class Clone:
             settings = f"[user]\nname = {name}\nemail = {self.email}\n[init]\ndefaultBranch = main\n"
             (self.home / ".gitconfig").write_text(settings + "[gc]\nauto = 0\n[maintenance]\nauto = false\n")
         self.env = {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "PATH": os.pathsep.join([str(world.programs or Path(sys.executable).parent), os.environ["PATH"]]),
             "HOME": str(self.home),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CEILING_DIRECTORIES": str(world.root),
@@ -71,6 +71,8 @@ class Clone:
 
     def chg(self, *arguments, code=0, stdin="", env=None):
         """`code=None` accepts any exit code."""
+        if self.world.programs:
+            return self.run(self.world.programs / "git-chg", *arguments, code=code, stdin=stdin, env=env)
         given = stdin if isinstance(stdin, bytes) else stdin.encode()
         done = run_forked(list(map(str, arguments)), self.path, self.env | (env or {}), given)
         return Result(done).expecting(code)
@@ -147,8 +149,9 @@ class Clone:
 
 
 class World:
-    def __init__(self, root):
-        self.root = Path(root)
+    def __init__(self, root, programs=None):
+        """With `programs`, each command is a fresh process of the git-chg in that folder."""
+        self.root, self.programs = Path(root), programs
 
     def folder(self, name, person=None):
         (self.root / name).mkdir(exist_ok=True)
