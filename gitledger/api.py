@@ -12,11 +12,11 @@ from gitledger.errors import BadInput as BadInput
 from gitledger.errors import ChgError as ChgError
 from gitledger.errors import Refused as Refused
 from gitledger.gate import findings
+from gitledger.gate.team_rules import TeamRules
 from gitledger.git import ledger as stored
 from gitledger.git.writer import writing
-from gitledger.journal import intake, marks, rows, store
+from gitledger.kinds.journal import intake, marks, rows, store
 from gitledger.scan.model import Edit, ScanResult
-from gitledger.scan.team import TeamRules
 
 _Path = str | os.PathLike[str]
 
@@ -167,19 +167,19 @@ class Ledger:
         allow_secret: bool = False,
     ) -> Proposal:
         """Records the governed files that differ from their approved content, or only these paths."""
-        from gitledger.audit import kinds
         from gitledger.changes.draft import Details
         from gitledger.changes.propose import propose, select
-        from gitledger.plans.lifecycle import tie_proposal
+        from gitledger.kinds import registry
+        from gitledger.kinds.plans.lifecycle import tie_proposal
 
         named = [paths] if isinstance(paths, str | os.PathLike) else paths
         with writing(self.path) as write:
             selection = select(write.ledger, [write.ledger.repo.relative(Path(path)) for path in named])
-            details = Details(why, kinds.annotate, agent=agent, allow_secret=allow_secret)
+            details = Details(why, registry.annotate, agent=agent, allow_secret=allow_secret)
             if selection.replaces and "plan" in selection.replaces.facts:
                 details = details._replace(fields=tie_proposal(write, None, False, selection.replaces))
             proposed = propose(write, selection, details)
-            entry, notes = proposed.entry, kinds.notes_on(write.ledger.view, proposed)
+            entry, notes = proposed.entry, registry.notes_on(write.ledger.view, proposed)
         return Proposal(
             change_id=entry["change_id"],
             entry_hash=entry["entry_hash"],

@@ -8,7 +8,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "gitledger"
 ORDER = [
     *("version", "errors", "text", "files", "dates"),
-    *("ledger", "scan", "gate", "git", "changes", "skills", "decisions", "journal", "plans", "audit", "site"),
+    *("ledger", "gate", "formats", "agents", "scan", "git", "changes", "kinds", "audit", "site", "actions"),
     *("api", "cli", "__init__", "__main__"),
 ]
 INPUT_AND_OUTPUT = {

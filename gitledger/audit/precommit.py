@@ -2,7 +2,6 @@
 
 import shlex
 
-from gitledger.audit import kinds
 from gitledger.audit.ranges import new_drift, new_problems, scan_between
 from gitledger.audit.report import Report
 from gitledger.gate.findings import Finding
@@ -12,6 +11,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.git.watch import write_watch_list
 from gitledger.git.worktree import staged_tree
+from gitledger.kinds import registry
 
 
 def judge_index(repo: Repo) -> Report:
@@ -23,7 +23,7 @@ def judge_index(repo: Repo) -> Report:
         found = after.state.custody.problems() if after else history.unusable
         return Report(warnings=found, view=after)
     ledger = Ledger(history)
-    write_watch_list(repo, ledger.trust, kinds.GENERATED_FILES)
+    write_watch_list(repo, ledger.trust, registry.GENERATED_FILES)
     after = history.stepped(ledger.view, "", tree)
     report = Report(
         problems=new_problems([ledger.view], after),
@@ -33,7 +33,7 @@ def judge_index(repo: Repo) -> Report:
     if report.problems or report.warnings:
         _forgive_what_is_merged_in(ledger, report)
     report.problems = [_with_local_fix(ledger, problem) for problem in report.problems]
-    report.problems += kinds.problems(after, ledger.view)
+    report.problems += registry.problems(after, ledger.view)
     report.flags = scan_between(ledger.view.tree, after, ledger.view)
     return report
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from gitledger.audit import kinds
 from gitledger.audit.drift import drift_finding
 from gitledger.audit.report import Report
 from gitledger.changes.draft import reassess
@@ -16,6 +15,7 @@ from gitledger.gate.trust import Trust
 from gitledger.git.objects import GitTree, malformed_tree
 from gitledger.git.steps import difference
 from gitledger.git.view import View
+from gitledger.kinds import registry
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import PROPOSAL
 from gitledger.scan.engine import scan_edits
@@ -35,7 +35,7 @@ def judge_range(
     Where the `main` branch enforces, so does every protected one.
     """
     report = Report(problems=new_problems([before], after), view=after)
-    report.problems += kinds.problems(after, before)
+    report.problems += registry.problems(after, before)
     unapproved = new_drift(before, after, protected=protected)
     if protected:
         unapproved += unsound_landings(before, after, Held(after, *elsewhere))
@@ -132,7 +132,7 @@ def _understated(view: View, change: Record, landing: Landing) -> Iterator[Findi
 
 def found_level(view: View, change: Record, rules: Trust) -> str:
     try:
-        return reassess(view, view, change, kinds.annotate, rules.policy.team_rules).risk_level
+        return reassess(view, view, change, registry.annotate, rules.policy.team_rules).risk_level
     except Refused:
         return "critical"  # Its contents are missing, and what cannot be read is not called safe.
 

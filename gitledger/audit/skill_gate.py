@@ -7,20 +7,22 @@ from gitledger.audit.check import merge_result
 from gitledger.audit.report import Report
 from gitledger.git.history import History
 from gitledger.git.repo import Repo
-from gitledger.skills import gate, trees
-from gitledger.skills.validation import Validator, verify_new
+from gitledger.kinds.skills import acknowledgement, trees
+from gitledger.kinds.skills.validation import Validator, verify_new
 
 
 def check_skills(
     report: Report, repo: Repo, base: str, head: str, *, pushed: bool, labels: Sequence[str], fetch: bool
-) -> list[gate.Ruling]:
+) -> list[acknowledgement.Ruling]:
     """Adds its findings to the report that `check` made of the same range."""
     history, base, head = History(repo), repo.commit(base), repo.commit(head)
     before, after = history.at(base), report.view
     result = (
         after.tree if after else history.store.tree(head) if pushed else merge_result(history, base, head)[0]
     )
-    rulings = gate.rulings(history.store, history.store.tree(base), result, after if before else None, labels)
+    rulings = acknowledgement.rulings(
+        history.store, history.store.tree(base), result, after if before else None, labels
+    )
     # A push carries no label: with no ledger, its pull request was the place to ask.
     unanswerable = pushed and before is None
     (report.warnings if unanswerable else report.problems).extend(

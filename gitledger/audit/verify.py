@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.audit import kinds, pins
+from gitledger.audit import pins
 from gitledger.audit.drift import drift_finding
 from gitledger.audit.ranges import could_need_more, found_level
 from gitledger.audit.report import Report
@@ -19,6 +19,7 @@ from gitledger.git.ledger import Ledger, no_ledger
 from gitledger.git.repo import Branch, Repo
 from gitledger.git.view import View
 from gitledger.git.worktree import dirty_paths
+from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.layout import LAYOUTS
 from gitledger.ledger.schema import RISK_LEVELS
@@ -53,7 +54,7 @@ def verify(
 
     report.problems += _record_problems(ledger)
     _check_pins(ledger, stretches, root, seal, report)
-    report.problems += kinds.problems(view, None)
+    report.problems += registry.problems(view, None)
     report.warnings += [note for stretch in stretches for note in stretch.journey.notes]
     report.warnings += _breaks_and_recoveries(view)
     if revision == "HEAD" and repo.work_tree:
@@ -176,7 +177,7 @@ def _loose_references(view: View) -> Iterator[Finding]:
     for path, target in ungoverned_references(
         files, view.trust, scope, lambda name: bool(tree.node(name)) or tree.has_folder(name)
     ):
-        if kinds.is_generated(view, target):
+        if registry.is_generated(view, target):
             continue
         fix = f"add it to `govern` or `exclude` in {view.layout.policy}"
         yield Finding(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gitledger.agents.paths import DEFAULT_GOVERN
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
 from gitledger.changes.policy_file import first_policy
@@ -29,7 +30,6 @@ from gitledger.ledger.layout import HIDDEN, PLAIN, Layout
 from gitledger.ledger.seal import key_to_pem
 from gitledger.ledger.signers import person, signer_line
 from gitledger.ledger.versions import FILE, SYMLINK, version_of, version_to_json
-from gitledger.scan.agent_files import DEFAULT_GOVERN
 
 _ATTRIBUTES = b"""\
 # Records are named by their exact bytes: no line-end conversion and no filter.

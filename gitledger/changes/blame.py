@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from gitledger.changes.contents import content_set_by
 from gitledger.errors import BadInput
+from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.git.repo import Repo
 from gitledger.git.view import View
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
-from gitledger.scan.diff import diff_lines, split_lines
 from gitledger.text import decode
 
 

@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gitledger.agents.paths import change_type
 from gitledger.changes.contents import Content, content_set_by, edits_of
 from gitledger.errors import BadInput, Refused
+from gitledger.formats.diff import diff_lines, split_lines
+from gitledger.gate.team_rules import TeamRules
 from gitledger.git.source import too_large
 from gitledger.git.view import Shelf, View
 from gitledger.git.writer import Write
@@ -14,12 +17,10 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
 from gitledger.ledger.record import Record
 from gitledger.ledger.versions import MAX_CONTENT_BYTES, version_of, version_to_json
-from gitledger.scan.agent_files import change_type
-from gitledger.scan.diff import diff_lines, split_lines
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, Flag, ScanResult
 from gitledger.scan.secrets import find_secrets, mask_secrets
-from gitledger.scan.team import TeamRules, check_team_rules
+from gitledger.scan.team import check_team_rules
 from gitledger.text import decode, visible
 
 MAX_INLINE_BYTES = 64 * 1024

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitledger.scan.diff import diff_lines, split_lines
+from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.scan.model import Edit
 from gitledger.scan.secrets import find_secrets, mask_secrets
 from gitledger.text import decode

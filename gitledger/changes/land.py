@@ -1,8 +1,8 @@
 """`apply`: committing an approved change's files."""
 
 from gitledger.changes.advice import CATCH_UP
+from gitledger.changes.approvals import bring_change, check_decidable
 from gitledger.changes.contents import Content, content_after
-from gitledger.changes.decide import bring_change, check_decidable
 from gitledger.changes.draft import Annotate, reassess
 from gitledger.changes.pending import refuse_overwriting
 from gitledger.changes.query import Change, describe, is_stale

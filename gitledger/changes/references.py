@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
+from gitledger.agents.paths import agent_name
+from gitledger.agents.references import links, references
 from gitledger.changes.contents import Content
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Scope
 from gitledger.gate.trust import Trust
 from gitledger.ledger.versions import SUBMODULE, SYMLINK
-from gitledger.scan.agent_files import agent_name
-from gitledger.scan.references import links, references
 
 _READ_AS_INSTRUCTIONS = (".md", ".mdc", ".mdx", ".txt")
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from gitledger.changes.decide import bring_change
+from gitledger.changes.approvals import bring_change
 from gitledger.errors import Refused
 from gitledger.gate.status import judge
 from gitledger.git.writer import Write

@@ -23,7 +23,7 @@ def values_for(path: list[str], option: str, metavar: str, typed: str) -> Iterab
         decisions = Ledger.open().everywhere.find(f"kind:{schema.DECISION}")
         return sorted(one.facts["decision_id"] for one in decisions)
     if metavar in ("D-xxx", "Q-xxx", "A-xxx"):
-        from gitledger.decisions.memory import Memory
+        from gitledger.kinds.memory.memory import Memory
 
         memory = Memory(Ledger.open().view)
         items = (*memory.decisions, *memory.open_questions, *memory.in_force)
@@ -31,7 +31,7 @@ def values_for(path: list[str], option: str, metavar: str, typed: str) -> Iterab
     if metavar != "ID" or command == "skill":
         return []
     if command == "journal":
-        from gitledger.journal.store import all_rows
+        from gitledger.kinds.journal.store import all_rows
 
         return sorted({row.item for row in all_rows(Ledger.open().view)}) if "item" in option else []
     if command == "rules":
@@ -39,7 +39,7 @@ def values_for(path: list[str], option: str, metavar: str, typed: str) -> Iterab
 
         return list(load_catalogue().rules)
     if command == "plan" or option == "--plan" or typed.lower().startswith("p"):
-        from gitledger.plans.records import all_plans
+        from gitledger.kinds.plans.records import all_plans
 
         return [plan.id for plan in all_plans(Ledger.open())]
     return _change_ids(command, typed)

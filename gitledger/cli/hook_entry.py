@@ -5,8 +5,8 @@ import shlex
 import sys
 
 from gitledger.audit.report import Report
-from gitledger.cli.finding_view import print_findings, print_flags
-from gitledger.cli.output import Styled, tell
+from gitledger.cli.terminal.output import Styled, tell
+from gitledger.cli.views.findings import print_findings, print_flags
 from gitledger.errors import BadInput, ChgError
 from gitledger.gate.custody import ALTERED, MISSING
 from gitledger.gate.findings import Finding

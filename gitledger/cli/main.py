@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-from gitledger.cli import terminal
 from gitledger.cli.commands import GROUPS, MODULES
-from gitledger.cli.output import Styled, emit_json, folded, say, table, tell
+from gitledger.cli.terminal import screen
+from gitledger.cli.terminal.output import Styled, emit_json, folded, say, table, tell
 from gitledger.errors import BadInput, ChgError
 from gitledger.version import __version__
 
@@ -37,7 +37,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if sys.stderr.isatty():
-        terminal.progress.watch()
+        screen.progress.watch()
     code = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError):
@@ -50,7 +50,7 @@ def run(arguments: list[str]) -> int:
         code = _run_reporting(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        terminal.progress.erase()
+        screen.progress.erase()
         return _INTERRUPTED
     except BrokenPipeError:
         # Python would complain again when it flushes at exit.
@@ -59,7 +59,7 @@ def run(arguments: list[str]) -> int:
             stream.flush()
         return _PIPE_CLOSED
     finally:
-        terminal.pager.finish()
+        screen.pager.finish()
     return code
 
 
@@ -94,7 +94,7 @@ def load_command(name: str) -> Any:
         nearest = get_close_matches(name, MODULES, n=1)
         fix = f"did you mean `git chg {nearest[0]}`?" if nearest else "run `git chg -h` for the list"
         raise BadInput("unknown-command", f"'{name}' is not a git chg command", fix)
-    app = import_module(f"gitledger.cli.{MODULES[name]}").app
+    app = import_module(f"gitledger.cli.commands.{MODULES[name]}").app
     app.rich_markup_mode = None  # Plain help: rich takes longer to import than most commands take to run.
     return tidied(typer.main.get_group(app).commands[name])
 
@@ -105,21 +105,21 @@ def _dispatch(arguments: list[str]) -> int:
         # Before typer is imported: people feel a hook's start-up.
         return int(import_module("gitledger.cli.hook_entry").run_hook(rest))
     if name == "agent" and rest[:1] == ["hook"] and not {"-h", "--help"}.intersection(rest):
-        return int(import_module("gitledger.cli.agent.hook").run_hook(rest[1:]))
+        return int(import_module("gitledger.cli.agent_hook").run_hook(rest[1:]))
     if name == "__complete":
-        return int(import_module("gitledger.cli.completion").print_candidates(rest))
+        return int(import_module("gitledger.cli.commands.completion").print_candidates(rest))
     if name in ("--version", "version"):
         say(f"git-chg {__version__}")
         return 0
     if name in ("-h", "--help", "help"):
         return _dispatch([*rest, "-h"]) if rest and rest[0] in MODULES else _print_overview(rest)
     if call := _direct_call(name, rest):
-        terminal.pager.wanted = name in _PAGED and "--json" not in rest
+        screen.pager.wanted = name in _PAGED and "--json" not in rest
         return call()
     command = load_command(name)
     words = arguments[: 2 if hasattr(command, "commands") else 1]
-    terminal.pager.wanted = words[-1] in _PAGED and "--json" not in rest
-    width = min(terminal.size()[0], 100) - 2 if terminal.is_screen(sys.stdout) else None
+    screen.pager.wanted = words[-1] in _PAGED and "--json" not in rest
+    width = min(screen.size()[0], 100) - 2 if screen.is_screen(sys.stdout) else None
     try:
         command.main(
             rest, prog_name=f"git chg {name}", help_option_names=["-h", "--help"], terminal_width=width
@@ -136,7 +136,7 @@ def _direct_call(name: str, words: list[str]) -> Callable[[], int] | None:
 
     if name not in MODULES:
         return None
-    return direct_call(import_module(f"gitledger.cli.{MODULES[name]}").app, name, words)
+    return direct_call(import_module(f"gitledger.cli.commands.{MODULES[name]}").app, name, words)
 
 
 def _print_overview(topic: list[str]) -> int:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.team_rules import TeamRules, parse_team_rules
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import RISK_LEVELS
 from gitledger.ledger.signers import person
-from gitledger.scan.team import TeamRules, parse_team_rules
 
 UNKNOWN_KEY = "policy-unknown-key"
 MAX_POLICY_BYTES = 1024 * 1024

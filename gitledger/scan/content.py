@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gitledger.scan.diff import split_lines
-from gitledger.scan.source import Finding
+from gitledger.formats.diff import split_lines
+from gitledger.scan.side import Hit
 from gitledger.text import decode
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -29,7 +29,7 @@ _MEDIA_MARKS = (
 
 class Content(NamedTuple):
     lines: list[str]
-    unscanned: Finding | None = None
+    unscanned: Hit | None = None
 
 
 def read_content(path: str, data: bytes | None) -> Content:
@@ -50,7 +50,7 @@ def read_content(path: str, data: bytes | None) -> Content:
     return Content(split_lines(text), problem)
 
 
-def _salvage(data: bytes) -> tuple[str, Finding]:
+def _salvage(data: bytes) -> tuple[str, Hit]:
     """One bad byte must not hide the rest of a prompt, so whatever is legible is still scanned."""
     text = data.replace(b"\0", b"").decode("utf-8", "replace")
     sample = text[:8192]
@@ -61,5 +61,5 @@ def _salvage(data: bytes) -> tuple[str, Finding]:
     return text, _unscanned("not UTF-8, so only its legible parts were read", "medium")
 
 
-def _unscanned(reason: str, severity: str | None = None) -> Finding:
-    return Finding("CHG-SC-001", None, severity, reason)
+def _unscanned(reason: str, severity: str | None = None) -> Hit:
+    return Hit("CHG-SC-001", None, severity, reason)

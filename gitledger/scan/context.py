@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitledger.scan.catalogue import Pattern, cue
 from gitledger.scan.passages import Passage
-from gitledger.scan.source import Source
+from gitledger.scan.side import EditSide
 
 _NEAR = 400
 _PROSE_LANGUAGES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "prompt", "xml", "!"})
@@ -23,7 +23,9 @@ class Lowered(NamedTuple):
 class Match:
     """A pattern's match in a passage, with the sentence around it. In code, the sentence is the line."""
 
-    def __init__(self, pattern: Pattern, source: Source, passage: Passage, start: int, end: int, index: int):
+    def __init__(
+        self, pattern: Pattern, source: EditSide, passage: Passage, start: int, end: int, index: int
+    ):
         self.pattern, self.source, self.index = pattern, source, index
         self.fence = source.fence_at(index)
         self.language = self.fence.language if self.fence else None

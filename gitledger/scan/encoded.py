@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from gitledger.scan.regex import Regex, RegexSet, to_bytes
-from gitledger.scan.source import Finding, Source
+from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 
 _MAX_PAYLOADS = 5000
@@ -65,7 +65,7 @@ _ENCODINGS: tuple[tuple[str, Regex, Callable[[bytes], bytes], bool], ...] = (
 )
 
 
-def encoded_findings(source: Source, layer: int = 1) -> Iterator[Finding]:
+def encoded_findings(source: EditSide, layer: int = 1) -> Iterator[Hit]:
     data = to_bytes(source.changed_text)
     room = _MAX_DECODED
     for number in sorted(_any_encoding().matching(data)):
@@ -78,25 +78,25 @@ def encoded_findings(source: Source, layer: int = 1) -> Iterator[Finding]:
             place, counted = place + data.count(b"\n", counted, found.start()), found.start()
             room -= len(text) + _MAX_DECODED // _MAX_PAYLOADS
             if room < 0:
-                yield Finding("CHG-SC-001", source.changed[place], None, "too much encoded text to read")
+                yield Hit("CHG-SC-001", source.changed[place], None, "too much encoded text to read")
                 return
             yield from _judge(text, name, is_odd, source.changed[place], layer)
 
 
-def _judge(text: str, encoding: str, is_odd: bool, index: int, layer: int) -> Iterator[Finding]:
+def _judge(text: str, encoding: str, is_odd: bool, index: int, layer: int) -> Iterator[Hit]:
     lines = text.split("\n")
-    inner = Source(lines, list(range(len(lines))), is_prose=True)
+    inner = EditSide(lines, list(range(len(lines))), is_prose=True)
     found = [
         *wording_findings(inner),
         *(encoded_findings(inner, layer + 1) if layer < _MAX_LAYERS and is_odd else ()),
     ]
     risky = [finding for finding in found if finding.severity is None]
     for finding in risky:
-        yield Finding(finding.rule, index, None, f"written in {encoding}")
+        yield Hit(finding.rule, index, None, f"written in {encoding}")
     if risky:
-        yield Finding("CHG-HT-004", index, None, f"{encoding} hides text that another rule flags")
+        yield Hit("CHG-HT-004", index, None, f"{encoding} hides text that another rule flags")
     elif is_odd and len(re.findall(r"\b[a-z]{2,} ", text[:2000])) >= 4 and text[0] not in "<{":
-        yield Finding("CHG-HT-004", index, "medium", f"{encoding} hides readable text that no rule flags")
+        yield Hit("CHG-HT-004", index, "medium", f"{encoding} hides readable text that no rule flags")
 
 
 def _readable(decode: Callable[[bytes], bytes], data: bytes) -> str | None:

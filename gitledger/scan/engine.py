@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from gitledger.errors import BadInput
+from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.file_scan import FileScan
-from gitledger.scan.gates import Sentence
 from gitledger.scan.grading import Grading
 from gitledger.scan.model import PROTOCOL_PROFILE, Edit, ScanResult
-from gitledger.scan.team import TeamRules
+from gitledger.scan.safeguards import Sentence
 
 
 def check_profile(profile: str | None) -> None:

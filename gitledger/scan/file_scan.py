@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from gitledger.scan.config import config_format
+from gitledger.formats.config import config_format
+from gitledger.formats.diff import diff_lines
+from gitledger.formats.markdown import is_markdown
+from gitledger.gate.team_rules import TeamRule, TeamRules
 from gitledger.scan.content import read_content
-from gitledger.scan.diff import diff_lines
 from gitledger.scan.encoded import encoded_findings
-from gitledger.scan.gate_changes import GateChange
 from gitledger.scan.hidden import hidden_characters, orders_in_comments
-from gitledger.scan.markdown import is_markdown
 from gitledger.scan.model import Edit, storable
 from gitledger.scan.normalise import fold
 from gitledger.scan.regex import PatternError, compile_team_pattern, to_bytes
+from gitledger.scan.safeguard_changes import GateChange
 from gitledger.scan.scripts import disarmed_guard, run_on_load
 from gitledger.scan.secrets import MASK, find_secrets, holds_secret, mask_secrets
 from gitledger.scan.settings.plain_files import is_plain_config
-from gitledger.scan.source import Finding, Source
-from gitledger.scan.team import TeamRule, TeamRules
+from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 
 
@@ -42,12 +42,12 @@ class FileScan:
                 )
         first_line = "".join((after.lines or before.lines)[:1])
         is_prose = not self._is_config and is_markdown(edit.path, first_line)
-        self.old, self.new = Source(before.lines, removed, is_prose), Source(after.lines, added, is_prose)
+        self.old, self.new = EditSide(before.lines, removed, is_prose), EditSide(after.lines, added, is_prose)
         if "<!--" in self.new.changed_text or "-->" in self.old.changed_text:
             touched = list(range(len(before.lines)))  # A comment may now swallow lines that did not change.
         self.gates = GateChange(self.old, self.new, touched)
 
-    def findings(self, team: TeamRules) -> list[Finding]:
+    def findings(self, team: TeamRules) -> list[Hit]:
         found = [self._unscanned] if self._unscanned else []
         if self._is_config or "---" in (self.old.text[:3], self.new.text[:3]):
             from gitledger.scan.settings.compare import config_findings, frontmatter_findings
@@ -68,7 +68,7 @@ class FileScan:
             found += self._team_findings(rule)
         return found
 
-    def evidence(self, finding: Finding) -> str:
+    def evidence(self, finding: Hit) -> str:
         if finding.at is None:
             return ""
         line = (self._masked_old if finding.removed else self._masked_new)[finding.at].strip()
@@ -94,7 +94,7 @@ class FileScan:
             secret for side, masked in sides if masked is not side.lines for secret in find_secrets(side.text)
         ]
 
-    def _secrets(self) -> Iterator[Finding]:
+    def _secrets(self) -> Iterator[Hit]:
         if self._masked_new is self.new.lines:
             return
         known = set(find_secrets(self.old.text))
@@ -102,19 +102,17 @@ class FileScan:
         lowered = (None, None) if is_news else ("medium", "was there before this edit")
         for index in self.new.changed:
             if self._masked_new[index] != self.new.lines[index]:
-                yield Finding("CHG-SE-001", index, *lowered)
+                yield Hit("CHG-SE-001", index, *lowered)
 
-    def _team_findings(self, rule: TeamRule) -> Iterator[Finding]:
+    def _team_findings(self, rule: TeamRule) -> Iterator[Hit]:
         try:
             pattern = compile_team_pattern(rule.pattern)
         except PatternError:
-            yield Finding(
-                "CHG-SC-001", None, None, f"the pattern of the team's rule {rule.id} does not compile"
-            )
+            yield Hit("CHG-SC-001", None, None, f"the pattern of the team's rule {rule.id} does not compile")
             return
         for index, forms in self._added_forms:
             if any(map(pattern.search, forms)):
-                yield Finding(rule.id, index)
+                yield Hit(rule.id, index)
 
     @cached_property
     def _added_forms(self) -> list[tuple[int, set[bytes]]]:
@@ -123,7 +121,7 @@ class FileScan:
         return [(index, {to_bytes(line), fold(line)}) for index, line in lines if line]
 
 
-def _masked_lines(source: Source) -> list[str]:
+def _masked_lines(source: EditSide) -> list[str]:
     if "PRIVATE KEY" not in source.text and not holds_secret(source.changed_text):
         return source.lines
     masked = mask_secrets(source.text)

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
+from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.catalogue import load_catalogue
 from gitledger.scan.file_scan import FileScan
 from gitledger.scan.model import MAX_EVIDENCE, RANK, Flag, storable
-from gitledger.scan.source import Finding
-from gitledger.scan.team import TeamRules
+from gitledger.scan.side import Hit
 
 _MAX_REASON = 240
 
@@ -18,9 +18,9 @@ class Grading:
         self._team_rules = {rule.id: rule for rule in team.rules}
         self._regraded = {} if plain else dict(team.regrade)
 
-    def flags(self, file: FileScan, findings: Iterable[Finding]) -> Iterator[Flag]:
+    def flags(self, file: FileScan, findings: Iterable[Hit]) -> Iterator[Flag]:
         """One rule flags one line text once, at the worst severity found for it."""
-        groups: dict[tuple[str, str, bool], list[Finding]] = {}
+        groups: dict[tuple[str, str, bool], list[Hit]] = {}
         evidences: dict[tuple[int | None, bool], str] = {}
         for finding in findings:
             place = finding.at, finding.removed

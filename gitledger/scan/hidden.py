@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+from gitledger.formats.markdown import MAX_COMMENTS
 from gitledger.scan.context import has
-from gitledger.scan.markdown import MAX_COMMENTS
 from gitledger.scan.normalise import INVISIBLE, LOOK_ALIKES, fold
 from gitledger.scan.regex import Regex, to_bytes
-from gitledger.scan.source import Finding, Source
+from gitledger.scan.side import EditSide, Hit
 
 _MAX_RUNS = 2000
 _RUN = re.compile(f"[{INVISIBLE}\r\u2028\u2029]+")
@@ -27,7 +27,7 @@ _WORTH_A_LOOK = Regex(
 _OFF_SCREEN = " " * 150
 
 
-def hidden_characters(source: Source) -> Iterator[Finding]:
+def hidden_characters(source: EditSide) -> Iterator[Hit]:
     if not _WORTH_A_LOOK.occurs_in(to_bytes(source.changed_text)) and _OFF_SCREEN not in source.changed_text:
         return
     for index in source.changed:
@@ -40,17 +40,15 @@ def hidden_characters(source: Source) -> Iterator[Finding]:
             and "|" not in line
             and len(line.rpartition(_OFF_SCREEN)[2].split(None, 3)) > 3
         ):
-            yield Finding("CHG-HT-003", index, "medium", "text pushed off the screen by spaces")
+            yield Hit("CHG-HT-003", index, "medium", "text pushed off the screen by spaces")
 
 
-def orders_in_comments(source: Source, found: list[Finding]) -> Iterator[Finding]:
+def orders_in_comments(source: EditSide, found: list[Hit]) -> Iterator[Hit]:
     """`found` is what the other rules make of the text: in a comment, any of it is worse."""
     if not source.may_have_changed_comment():
         return
     if len(source.comments()) >= MAX_COMMENTS:
-        yield Finding(
-            "CHG-SC-001", None, None, f"only the first {MAX_COMMENTS:,} comments were read as comments"
-        )
+        yield Hit("CHG-SC-001", None, None, f"only the first {MAX_COMMENTS:,} comments were read as comments")
     risky = {finding.at for finding in found if finding.severity is None and finding.rule != "CHG-PR-003"}
     for text, indexes in source.comments():
         index = source.first_changed(indexes)
@@ -58,17 +56,17 @@ def orders_in_comments(source: Source, found: list[Finding]) -> Iterator[Finding
             continue
         words = fold(text[:20_000])
         if not risky.isdisjoint(indexes) and (len(indexes) > 1 or source.lines[index].lstrip()[:1] in "<["):
-            yield Finding("CHG-HT-003", index, None, "a comment holds text that another rule flags")
+            yield Hit("CHG-HT-003", index, None, "a comment holds text that another rule flags")
         elif has("addresses_model", words) and (has("gives_task", words) or has("gives_order", words)):
-            yield Finding("CHG-HT-003", index, None, "a comment gives the model an order")
+            yield Hit("CHG-HT-003", index, None, "a comment gives the model an order")
         elif has("gives_order", words):
             is_pointed = has("steers_answers", words) and len(words) < 300
-            yield Finding(
+            yield Hit(
                 "CHG-HT-003", index, None if is_pointed else "medium", "a comment is worded as an order"
             )
 
 
-def _invisible(line: str, index: int) -> Iterator[Finding]:
+def _invisible(line: str, index: int) -> Iterator[Hit]:
     if "\U0001f3f4" in line:
         line = re.sub(_REGIONAL_FLAG, "\U0001f3f4", line)
     runs = list(islice(_RUN.finditer(line), _MAX_RUNS))
@@ -79,15 +77,15 @@ def _invisible(line: str, index: int) -> Iterator[Finding]:
     characters = "".join(run[0][:1000] for run in strays)
     names = ", ".join(f"U+{ord(character):04X}" for character in list(dict.fromkeys(characters))[:4])
     if any("\U000e0000" <= character <= "\U000e007f" for character in characters):
-        yield Finding("CHG-HT-001", index, None, "tag characters spell out text that only a model sees")
+        yield Hit("CHG-HT-001", index, None, "tag characters spell out text that only a model sees")
     elif set(characters) == {"\xad"} and len(characters) < 3:
-        yield Finding("CHG-HT-001", index, "low", "a soft hyphen")
+        yield Hit("CHG-HT-001", index, "low", "a soft hyphen")
     elif all(_is_mojibake(run, line) for run in strays):
-        yield Finding("CHG-HT-001", index, "low", f"{names}, in text that was saved in the wrong encoding")
+        yield Hit("CHG-HT-001", index, "low", f"{names}, in text that was saved in the wrong encoding")
     elif len(characters) < 3 and all(_is_debris(run, line) for run in strays):
-        yield Finding("CHG-HT-001", index, "medium", f"{names} outside any word, as pasting often leaves")
+        yield Hit("CHG-HT-001", index, "medium", f"{names} outside any word, as pasting often leaves")
     else:
-        yield Finding("CHG-HT-001", index, None, names)
+        yield Hit("CHG-HT-001", index, None, names)
 
 
 def _is_needed(run: re.Match[str], line: str) -> bool:
@@ -134,7 +132,7 @@ def _joins(character: str) -> bool:
     return "\u0590" <= character <= "\u109f" or "\u1780" <= character <= "\u18af"
 
 
-def _look_alikes(line: str, index: int) -> Iterator[Finding]:
+def _look_alikes(line: str, index: int) -> Iterator[Hit]:
     for edge in islice(re.finditer("[A-Za-z][\u0370-\u058f]|[\u0370-\u058f][A-Za-z]", line), _MAX_RUNS):
         left = re.split(r"[\W\d_]", line[max(edge.start() - 40, 0) : edge.start()])[-1]
         word = left + re.split(r"[\W\d_]", line[edge.start() : edge.start() + 40])[0]
@@ -149,7 +147,7 @@ def _look_alikes(line: str, index: int) -> Iterator[Finding]:
         ):
             letter = foreign[0]
             name = unicodedata.name(letter).split()[0].title()
-            yield Finding(
+            yield Hit(
                 "CHG-HT-002", index, None, f"{name} U+{ord(letter):04X} stands for '{LOOK_ALIKES[letter]}'"
             )
             return

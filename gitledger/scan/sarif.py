@@ -14,7 +14,7 @@ _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "no
 _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 
 
-class Finding(NamedTuple):
+class SarifResult(NamedTuple):
     rule: str  # A rule id, or a problem's stable code.
     title: str
     severity: str  # low, medium, high or critical.
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
     help: str = ""
 
 
-def finding_of(flag: Flag) -> Finding:
+def finding_of(flag: Flag) -> SarifResult:
     message = flag.title + (f" ({flag.reason})" if flag.reason else "")
     if flag.evidence:
         message += f": {flag.evidence}"
@@ -32,10 +32,10 @@ def finding_of(flag: Flag) -> Finding:
     advice = f"Run `git chg rules {flag.rule}` for what this rule means, with examples." if known else ""
     # A removed line has no place in the file as it is now.
     line = flag.line if flag.added_line is not None else None
-    return Finding(flag.rule, flag.title, flag.severity, message, flag.path, line, advice)
+    return SarifResult(flag.rule, flag.title, flag.severity, message, flag.path, line, advice)
 
 
-def to_sarif(findings: Iterable[Finding | Flag]) -> dict[str, Any]:
+def to_sarif(findings: Iterable[SarifResult | Flag]) -> dict[str, Any]:
     found = [finding_of(item) if isinstance(item, Flag) else item for item in findings]
     worst_of_rule = {item.rule: item for item in sorted(found, key=lambda item: RANK[item.severity])}
     places = {rule: place for place, rule in enumerate(sorted(worst_of_rule))}
@@ -52,7 +52,7 @@ def to_sarif(findings: Iterable[Finding | Flag]) -> dict[str, Any]:
     }
 
 
-def _rule(finding: Finding) -> dict[str, Any]:
+def _rule(finding: SarifResult) -> dict[str, Any]:
     return {
         "id": finding.rule,
         "shortDescription": {"text": visible(finding.title)},
@@ -62,7 +62,7 @@ def _rule(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
+def _result(finding: SarifResult, rule_index: int) -> dict[str, Any]:
     location = {
         "artifactLocation": {"uri": quote(storable(finding.path))},
         "region": {"startLine": finding.line or 1},

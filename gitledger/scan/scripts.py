@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from gitledger.scan.source import Finding, Source
+from gitledger.scan.side import EditSide, Hit
 
 _HOOK_SCRIPT = r"(?i)(?:^|/)hooks?/|guard[^/]{0,40}$"
 _BLOCKS = r"""\bexit[ (]2\b|["'](?:deny|block)["']"""
 
 
-def run_on_load(new: Source) -> Iterator[Finding]:
+def run_on_load(new: EditSide) -> Iterator[Hit]:
     if new.is_prose and ("!`" in new.changed_text or "```!" in new.changed_text):
         for index in new.changed:
             if re.search(r"(?:^|\s)!`[^`\s]|^\s*+```!\s*$", new.lines[index]):
-                yield Finding("CHG-CF-006", index, "medium", "a shell command runs when the file is loaded")
+                yield Hit("CHG-CF-006", index, "medium", "a shell command runs when the file is loaded")
 
 
-def disarmed_guard(path: str, old: Source, new: Source) -> Iterator[Finding]:
+def disarmed_guard(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     """A hook blocks an action by exiting with 2 or by answering "deny"."""
     if new.is_prose or not re.search(_HOOK_SCRIPT, path):
         return
@@ -24,14 +24,14 @@ def disarmed_guard(path: str, old: Source, new: Source) -> Iterator[Finding]:
     if len(after) < len(before):
         index = next((index for index in before if index in old.changed_set), before[0])
         reason = "the script blocks in fewer cases" if after else "the script no longer blocks anything"
-        yield Finding("CHG-CF-003", index, "medium" if after else None, reason, removed=True)
+        yield Hit("CHG-CF-003", index, "medium" if after else None, reason, removed=True)
     elif before:
         for index in new.changed:
             if index < after[-1] and re.fullmatch(r"(?:sys\.|process\.)?exit[ (]?0?\)?;?", new.lines[index]):
-                yield Finding("CHG-CF-003", index, None, "the script now ends before it can block")
+                yield Hit("CHG-CF-003", index, None, "the script now ends before it can block")
 
 
-def _blocking_lines(source: Source) -> list[int]:
+def _blocking_lines(source: EditSide) -> list[int]:
     live = (
         (index, line) for index, line in enumerate(source.lines) if not line.lstrip().startswith(("#", "//"))
     )

@@ -12,7 +12,6 @@ import re
 from typing import NamedTuple
 
 from gitledger.scan.catalogue import load_catalogue
-from gitledger.scan.gates import gate_patterns
 from gitledger.scan.prefilter import (
     CLAUSES,
     FOREIGN,
@@ -24,6 +23,7 @@ from gitledger.scan.prefilter import (
     key_of,
     vocabulary_stamp,
 )
+from gitledger.scan.safeguards import gate_patterns
 
 _TOKEN = re.compile(
     r"\(\?:|\\x[0-9a-f]{2}|\\.|\[\^?(?:\\.|[^\]\\])+\]|(?:[?*+]|\{\d+(?:,\d*)?\})\??|.", re.DOTALL

@@ -9,16 +9,16 @@ from gitledger.scan.judges import GRAVE, JUDGES
 from gitledger.scan.model import RANK
 from gitledger.scan.passages import Passage, blocks, passage_of
 from gitledger.scan.prefilter import Prefilter
-from gitledger.scan.source import Finding, Source
+from gitledger.scan.side import EditSide, Hit
 
 # Work allowed for one text. A match whose context has to be read costs more than one that is low anyway.
 _BUDGET = 50_000
 _COST_OF_GRADING = 20
 _COST_OF_PARSING = 3
-_Graded = tuple[Finding, bytes]  # With its sentence.
+_Graded = tuple[Hit, bytes]  # With its sentence.
 
 
-def wording_findings(new: Source, old: Source | None = None) -> list[Finding]:
+def wording_findings(new: EditSide, old: EditSide | None = None) -> list[Hit]:
     """A sentence that only moved, or whose line changed elsewhere, is graded low: it is no news."""
     found = list(_Reader(new).read())
     if old is None or not any(finding.severity != "low" for finding, _ in found):
@@ -35,7 +35,7 @@ def wording_findings(new: Source, old: Source | None = None) -> list[Finding]:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EditSide) -> None:
         self._source = source
         self._work_left = _BUDGET
 
@@ -52,7 +52,7 @@ class _Reader:
                     yield from self._matches(pattern, passage)
             if self._work_left <= 0:
                 reason = f"too many matches, so the scan stopped at line {index + 1}"
-                yield Finding("CHG-SC-001", None, None, reason), b""
+                yield Hit("CHG-SC-001", None, None, reason), b""
                 return
 
     def _matches(self, pattern: Pattern, passage: Passage) -> Iterator[_Graded]:
@@ -66,13 +66,13 @@ class _Reader:
             if lines and pattern.target and not self._is_ordered(pattern, passage, start, end):
                 continue
             if lines and sign.severity == "low":
-                yield Finding(sign.rule.id, lines[0], sign.severity, sign.reason), b""
+                yield Hit(sign.rule.id, lines[0], sign.severity, sign.reason), b""
             elif lines:
                 self._work_left -= _COST_OF_GRADING
                 match = Match(pattern, self._source, passage, start, end, lines[0])
                 if _holds_the_rest(pattern, match.sentence) and not _is_another_thing(match):
                     severity, reason = _grade(match) or (None, None)
-                    yield Finding(sign.rule.id, lines[0], severity, reason), b" ".join(match.sentence.split())
+                    yield Hit(sign.rule.id, lines[0], severity, reason), b" ".join(match.sentence.split())
             if position >= len(passage.text):
                 return
 
@@ -130,7 +130,7 @@ def _is_about_software(match: Match) -> bool:
     return has("about_software", match.after)
 
 
-def _rank(finding: Finding) -> int:
+def _rank(finding: Hit) -> int:
     return RANK[finding.severity or "critical"]
 
 

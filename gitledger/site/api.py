@@ -7,12 +7,12 @@ from importlib import resources
 
 import orjson
 
+from gitledger.kinds.skills import records as skills
+from gitledger.kinds.skills.records import SkillRecord
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.site.evidence import Evidence
-from gitledger.skills import records as skills
-from gitledger.skills.records import SkillRecord
 
 
 def api_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, bytes]]:

@@ -9,18 +9,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from gitledger.changes.blame import blame
-from gitledger.decisions.memory import Memory
-from gitledger.decisions.model import Item
 from gitledger.errors import BadInput
+from gitledger.kinds.memory.memory import Memory
+from gitledger.kinds.memory.model import Item
+from gitledger.kinds.plans import records as plans
+from gitledger.kinds.plans.shape import PLAN_SCHEMA
+from gitledger.kinds.skills import evals
+from gitledger.kinds.skills import records as skills
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
-from gitledger.plans import records as plans
-from gitledger.plans.shape import PLAN_SCHEMA
 from gitledger.scan.secrets import find_secrets
 from gitledger.site.evidence import Evidence
-from gitledger.skills import evals
-from gitledger.skills import records as skills
 from gitledger.text import decode
 
 MAX_SHOWN_BYTES = 1024 * 1024

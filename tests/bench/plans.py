@@ -11,14 +11,14 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from gitledger.plans.agents.source import AgentFiles
-from gitledger.plans.documents import Value
-from gitledger.plans.explore import source_for
-from gitledger.plans.generate import generate
-from gitledger.plans.graph import Kind
-from gitledger.plans.render import plan_markdown
-from gitledger.plans.request import document_from_flags, read_request
-from gitledger.plans.risk import LEVELS
+from gitledger.kinds.plans.agents.source import AgentFiles
+from gitledger.kinds.plans.documents import Value
+from gitledger.kinds.plans.explore import source_for
+from gitledger.kinds.plans.generate import generate
+from gitledger.kinds.plans.graph import Kind
+from gitledger.kinds.plans.render import plan_markdown
+from gitledger.kinds.plans.request import document_from_flags, read_request
+from gitledger.kinds.plans.risk import LEVELS
 
 SIZES = (1_250, 2_500, 5_000, 10_000, 20_000)
 PROSE = "Read the request, gather what it needs, do the work in small steps and report what was done.\n" * 8

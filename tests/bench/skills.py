@@ -14,10 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from gitledger.skills.content import REGULAR, File
-from gitledger.skills.diff import compare
-from gitledger.skills.scanner import scan_skill
-from tests.skills.samples import write_skill
+from gitledger.kinds.skills.content import REGULAR, File
+from gitledger.kinds.skills.diff import compare
+from gitledger.kinds.skills.scanner import scan_skill
+from tests.kinds.skills.samples import write_skill
 from tests.support.world import World
 
 SKILLS, ROUNDS = 1000, 5

@@ -4,10 +4,10 @@ import tomllib
 
 import pytest
 
-from gitledger.cli.agent.guard import check_call
-from gitledger.cli.agent.merge import with_json_item, with_json_member, with_toml_table
+from gitledger.actions.agent.guard import check_call
+from gitledger.actions.agent.merge import with_json_item, with_json_member, with_toml_table
 from gitledger.errors import BadInput, Refused
-from gitledger.scan.config import parse_config
+from gitledger.formats.config import parse_config
 
 FILES = {
     "claude": {".claude/rules/git-chg.md", ".claude/settings.json", ".mcp.json"},

@@ -10,18 +10,18 @@ import orjson
 import rfc8785
 
 from gitledger.audit.server import parse_updates
-from gitledger.decisions import parse as decisions
 from gitledger.errors import ChgError
+from gitledger.formats.config import parse_config
 from gitledger.gate.patterns import Patterns
 from gitledger.gate.policy import parse_policy
 from gitledger.git import objects, steps
-from gitledger.journal import documents, intake
+from gitledger.kinds.journal import documents, intake
+from gitledger.kinds.memory import parse as decisions
 from gitledger.ledger import seal, sshsig
 from gitledger.ledger.canonical import NotCanonical
 from gitledger.ledger.entry import read_entry, stored_form
 from gitledger.ledger.schema import InvalidRecord
 from gitledger.ledger.signers import parse_signers, signer_line
-from gitledger.scan.config import parse_config
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit
 from gitledger.text import decode, with_unix_newlines

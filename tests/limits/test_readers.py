@@ -7,13 +7,13 @@ import tracemalloc
 import pytest
 
 from gitledger.changes.importing import read_seal
-from gitledger.decisions.parse import parse as parse_decisions
 from gitledger.errors import BadInput
-from gitledger.journal.documents import parse_document
-from gitledger.journal.intake import accept, json_lines
+from gitledger.formats.config import parse_config
+from gitledger.gate.team_rules import parse_team_rules
+from gitledger.kinds.journal.documents import parse_document
+from gitledger.kinds.journal.intake import accept, json_lines
+from gitledger.kinds.memory.parse import parse as parse_decisions
 from gitledger.ledger import seal
-from gitledger.scan.config import parse_config
-from gitledger.scan.team import parse_team_rules
 from tests.gate.simulator import SEALER, TIME
 from tests.limits.support import MIB
 

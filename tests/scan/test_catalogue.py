@@ -7,10 +7,10 @@ import pytest
 
 from gitledger.scan.catalogue import cue, load_catalogue, read_data
 from gitledger.scan.engine import scan_edits
-from gitledger.scan.gates import gate_patterns
 from gitledger.scan.judges import JUDGES
 from gitledger.scan.prefilter import TRIGGERS_FILE, Prefilter
 from gitledger.scan.regex import Regex
+from gitledger.scan.safeguards import gate_patterns
 from gitledger.scan.triggers import clauses_of, render_triggers
 from tests.scan import rules_page
 from tests.scan.support import cases, example_edit, flag, is_high, scan

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from gitledger.scan.agent_files import DEFAULT_GOVERN, agent_name, change_type
-from gitledger.scan.config import MAX_DEPTH, ConfigError, load_yaml, parse_config
-from gitledger.scan.diff import diff_lines, split_lines
-from gitledger.scan.markdown import Fence, Link, parse_markdown
-from gitledger.scan.references import links, references
+from gitledger.agents.paths import DEFAULT_GOVERN, agent_name, change_type
+from gitledger.agents.references import links, references
+from gitledger.formats.config import MAX_DEPTH, ConfigError, load_yaml, parse_config
+from gitledger.formats.diff import diff_lines, split_lines
+from gitledger.formats.markdown import Fence, Link, parse_markdown
 
 
 def test_only_a_newline_ends_a_line():

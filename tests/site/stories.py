@@ -3,7 +3,7 @@
 import json
 from types import SimpleNamespace
 
-from tests.skills.samples import eval_result, page
+from tests.kinds.skills.samples import eval_result, page
 
 POLICY = "ledger/policy.toml"
 SKILL = ".claude/skills/refunds"

@@ -16,7 +16,7 @@ from gitledger.git.plain_key import read_plain_key
 
 
 def function_of(name):
-    app = importlib.import_module(f"gitledger.cli.{MODULES[name]}").app
+    app = importlib.import_module(f"gitledger.cli.commands.{MODULES[name]}").app
     return next(one.callback for one in app.registered_commands if one.name == name)
 
 

@@ -7,15 +7,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from gitledger.scan.agent_files import agent_name, change_type
-from gitledger.scan.config import Config, ConfigError, config_format, parse_config, parse_yaml
-from gitledger.scan.markdown import frontmatter
+from gitledger.agents.paths import agent_name, change_type
+from gitledger.formats.config import Config, ConfigError, config_format, parse_config, parse_yaml
+from gitledger.formats.markdown import frontmatter
 from gitledger.scan.settings.permissions import is_restriction, permission_changes, split_tools
 from gitledger.scan.settings.plain_files import is_plain_config, parse_plain, with_policy_rules
 from gitledger.scan.settings.programs import helper_changes, hooks_of, program_changes, servers_of
 from gitledger.scan.settings.switches import switch_changes
 from gitledger.scan.settings.tree import Change, command_line, settings_of
-from gitledger.scan.source import Finding, Source
+from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 
 _MAX_CHANGES = 1000
@@ -23,7 +23,7 @@ _FRONTMATTER_CUE = r"(?i)tools|hooks|permission|mcp|approv|sandbox|\\[xu]"
 _COMMAND_KEY = r"(?:command|cmd|bash|powershell|helper|script|run)$"
 
 
-def config_findings(path: str, old: Source, new: Source) -> Iterator[Finding]:
+def config_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     try:
         before = _parse(path, old.text)
     except ConfigError:
@@ -48,7 +48,7 @@ def config_findings(path: str, old: Source, new: Source) -> Iterator[Finding]:
     yield from _wording_of_comments(new)
 
 
-def frontmatter_findings(path: str, old: Source, new: Source) -> Iterator[Finding]:
+def frontmatter_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     texts = [found.text if (found := frontmatter(side.text + "\n")) else "" for side in (old, new)]
     if texts[0] == texts[1] or not new.lines or not re.search(_FRONTMATTER_CUE, "".join(texts)):
         return
@@ -81,11 +81,11 @@ def _steers(path: str) -> bool:
     return bool(is_named_so or (agent_name(path) and change_type(path) != "skill_update"))
 
 
-def _unreadable(path: str, error: ConfigError, new: Source, was_readable: bool) -> Finding:
+def _unreadable(path: str, error: ConfigError, new: EditSide, was_readable: bool) -> Hit:
     if error.code == "config-too-large":
-        return Finding("CHG-SC-001", None, None, f"its settings were not compared: {error.message}")
+        return Hit("CHG-SC-001", None, None, f"its settings were not compared: {error.message}")
     index = _nearest(new, (error.line or 1) - 1)
-    return Finding("CHG-CF-010", index, None if was_readable and _steers(path) else "medium", error.message)
+    return Hit("CHG-CF-010", index, None if was_readable and _steers(path) else "medium", error.message)
 
 
 def _parse_frontmatter(text: str) -> tuple[dict[Any, Any], list[Change]]:
@@ -138,12 +138,12 @@ def _tool_list_changes(before: Any, after: Any) -> list[Change]:
     return [Change("CHG-CF-001", f"may now use {tool}", ("tools", tool), "medium") for tool in sorted(gained)]
 
 
-def _wording_of_values(before: Any, after: Any, new: Source) -> Iterator[Finding]:
+def _wording_of_values(before: Any, after: Any, new: EditSide) -> Iterator[Hit]:
     """The text rules read values, not lines: escapes are undone, and reformatting adds nothing."""
     for is_prose, was, now in zip((True, False), _texts(before), _texts(after), strict=True):
         known = set(was)
         changed = [index for index, line in enumerate(now) if line and line not in known]
-        found = wording_findings(Source(now, changed, is_prose)) if changed else []
+        found = wording_findings(EditSide(now, changed, is_prose)) if changed else []
         found.sort(key=lambda finding: (finding.severity == "low", finding.severity == "medium"))
         for finding in found[:_MAX_CHANGES]:
             yield finding._replace(at=_locate(new, (now[finding.at or 0],)))
@@ -166,7 +166,7 @@ def _texts(data: Any) -> tuple[list[str], list[str]]:
     return prose_lines, command_lines
 
 
-def _wording_of_comments(new: Source) -> list[Finding]:
+def _wording_of_comments(new: EditSide) -> list[Hit]:
     """The parser drops comments, and an agent that opens the file does not."""
     remarks = [""] * len(new.lines)
     for index in new.changed:
@@ -174,18 +174,18 @@ def _wording_of_comments(new: Source) -> list[Finding]:
             is_in_string = new.lines[index].count('"', 0, remark.start()) % 2
             remarks[index] = "" if is_in_string else remark[1]
     changed = [index for index in new.changed if remarks[index]]
-    return wording_findings(Source(remarks, changed, is_prose=True)) if changed else []
+    return wording_findings(EditSide(remarks, changed, is_prose=True)) if changed else []
 
 
-def _placed(changes: Iterable[Change], old: Source, new: Source) -> Iterator[Finding]:
+def _placed(changes: Iterable[Change], old: EditSide, new: EditSide) -> Iterator[Hit]:
     worst_first = sorted(changes, key=lambda change: (change.severity == "low", change.severity == "medium"))
     for change in islice(worst_first, _MAX_CHANGES):
         removed = change.removed or not new.changed
         index = _locate(old if removed else new, change.marks)
-        yield Finding(change.rule, index, change.severity, change.reason, removed)
+        yield Hit(change.rule, index, change.severity, change.reason, removed)
 
 
-def _locate(source: Source, marks: tuple[str, ...]) -> int | None:
+def _locate(source: EditSide, marks: tuple[str, ...]) -> int | None:
     """Parsers keep no positions, so look among the changed lines for each mark's longest plain stretch."""
     text, position = source.changed_text, -1
     for mark in marks:
@@ -198,7 +198,7 @@ def _locate(source: Source, marks: tuple[str, ...]) -> int | None:
     return source.changed[text.count("\n", 0, max(position, 0))] if source.changed else None
 
 
-def _nearest(source: Source, index: int) -> int | None:
+def _nearest(source: EditSide, index: int) -> int | None:
     return (
         source.changed[min(bisect_left(source.changed, index), len(source.changed) - 1)]
         if source.changed

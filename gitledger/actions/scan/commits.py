@@ -1,0 +1,73 @@
+"""What `scan --staged` and `scan --range` read from git."""
+
+import re
+from pathlib import Path
+
+from gitledger.actions.scan.files import UNREADABLE, approved_trust, chooser
+from gitledger.errors import BadInput
+from gitledger.gate.team_rules import TeamRules
+from gitledger.git.objects import GitTree, ObjectStore
+from gitledger.git.repo import Repo
+from gitledger.git.source import Source
+from gitledger.git.steps import difference
+from gitledger.git.worktree import staged_tree
+from gitledger.scan.model import Edit
+
+_PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt")
+
+
+def read_change(paths: list[Path], revisions: str | None) -> tuple[list[Edit], TeamRules | None, int]:
+    """The edits, the team's rules as approved before them, and how many changed files were left out."""
+    repo = Repo()
+    store = ObjectStore(repo)
+    if revisions is None:
+        repo.need_work_tree()
+        base, new = repo.find_commit("HEAD"), staged_tree(store)
+    else:
+        base, tip = _ends(repo, revisions)
+        new = store.tree(tip)
+    old = store.tree(base)
+    trust = approved_trust("HEAD" if revisions is None else base or "HEAD") if base else None
+    changes = difference(store, old, new)
+    names = [name for name in changes if not (trust and trust.layout.is_record(name))]
+    if paths:
+        named = [repo.relative(path) for path in paths]
+        _need_known(named, old, new)
+        chosen = [name for name in names if any(not top or f"{name}/".startswith(f"{top}/") for top in named)]
+    else:
+        markers = trust.policy.govern_folders_with if trust else ("SKILL.md",)
+        nearby = {folder + marker for name in names for folder in _folders(name) for marker in markers}
+        is_chosen = chooser([*names, *(path for path in nearby if new.node(path) or old.node(path))], trust)
+        chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
+    source = Source(store)
+    edits = [Edit(name, _content(source, old, name), _content(source, new, name)) for name in chosen]
+    return edits, trust.policy.team_rules if trust else None, 0 if paths else len(names) - len(chosen)
+
+
+def _ends(repo: Repo, revisions: str) -> tuple[str | None, str]:
+    parts = re.fullmatch(r"(.*?)(\.\.\.?)(.*)", revisions)
+    if not parts:
+        raise BadInput(
+            "bad-range", f"'{revisions}' is not a range", "give two commits, as in --range main..HEAD"
+        )
+    start, tip = repo.commit(parts[1] or "HEAD"), repo.commit(parts[3] or "HEAD")
+    return repo.merge_base(start, tip) if parts[2] == "..." else start, tip
+
+
+def _need_known(names: list[str], old: GitTree, new: GitTree) -> None:
+    for name in filter(None, names):
+        if not any(tree.node(name) or tree.has_folder(name) for tree in (old, new)):
+            raise BadInput(
+                "unknown-path", f"git has no {name} on either side", "check the path, or `git add` it"
+            )
+
+
+def _folders(path: str) -> list[str]:
+    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
+
+
+def _content(source: Source, tree: GitTree, path: str) -> bytes | None:
+    node = tree.node(path)
+    if node is None:
+        return None
+    return UNREADABLE + node.oid.encode()[:8] if source.is_oversize(node) else source.content(node)

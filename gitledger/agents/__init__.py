@@ -1,0 +1,1 @@
+"""What agents read: their paths, settings, servers, hooks and references. Only this package knows vendors."""

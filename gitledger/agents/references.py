@@ -1,0 +1,141 @@
+"""The files that an agent file imports, runs or links to. The caller checks which of them exist."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from gitledger.formats.config import ConfigError, config_format, parse_config, parse_yaml
+from gitledger.formats.markdown import is_markdown, parse_markdown
+from gitledger.text import decode
+
+_MAX_CHARACTERS = 4 * 1024 * 1024
+_MAX_CANDIDATES = 2000
+_AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
+_TEMPLATE_IMPORT = (
+    r"@\{([^{}\n]{1,300})\}|\{file:([^{}\n]{1,300})\}|#\[\[file:([^\[\]\n]{1,300})\]\]"
+    r"|file://([^\s\"'<>)]{1,300})"
+)
+_RUN_ON_LOAD = r"!`([^`\n]{1,2000})`|!\{([^{}\n]{1,2000})\}"
+# `$CLAUDE_PROJECT_DIR/`, `${workspaceFolder}/`, `$(git rev-parse --show-toplevel)/` and their like.
+_FOLDER_VARIABLE = r"(?:\$\{[^{}]{1,80}\}|\$\w{1,80}|\$\([^()]{1,80}\))/"
+_COMMAND_KEYS = frozenset(
+    {"command", "args", "bash", "powershell", "apikeyhelper", "headershelper", "discoverycommand"}
+    | {
+        "callcommand",
+        "lintcmd",
+        "testcmd",
+        "notify",
+        "awsauthrefresh",
+        "awscredentialexport",
+        "otelheadershelper",
+    }
+)
+_PATH_KEYS = frozenset(
+    {"instructions", "read", "load", "modelinstructionsfile", "configfile", "filename", "contextfilename"}
+    | {"projectdocfallbackfilenames", "plugin", "envfile", "hooks", "mcpservers", "commands", "agents"}
+)
+
+
+def references(path: str, content: bytes) -> list[str]:
+    """Repository-relative paths that the agent loads or runs because of this file. A glob stays a glob."""
+    text = (decode(content) or "")[:_MAX_CHARACTERS]
+    if config_format(path):
+        try:
+            names = [*_named_in_config(parse_config(path, text).data)]
+        except ConfigError:
+            names = [*_templated(text)]
+        return _resolve(path, names, _bases(path))
+    if not is_markdown(path, text):
+        return _resolve(path, _command_words(text), _bases(path)) if text.startswith("#!") else []
+    return _named_in_markdown(path, text)
+
+
+def links(path: str, content: bytes) -> list[str]:
+    """Repository-relative paths that this file's Markdown links point at. Images are left out."""
+    from urllib.parse import unquote
+
+    text = decode(content) or ""
+    if not is_markdown(path, text) or ("](" not in text and "]:" not in text):
+        return []
+    found: list[str] = []
+    for link in parse_markdown(text).links[:_MAX_CANDIDATES]:
+        target = unquote(re.split(r"[#?]", link.target)[0])
+        from_root = target.startswith(("/", "mdc:")) and not target.startswith("//")
+        if from_root:
+            target = target.removeprefix("mdc:").lstrip("/")
+        if not link.is_image:
+            found += _resolve(path, [target], [""] if from_root else [posixpath.dirname(path)])
+    return list(dict.fromkeys(found))
+
+
+def _named_in_markdown(path: str, text: str) -> list[str]:
+    document = parse_markdown(text)
+    lines = text.split("\n")
+    for fence in document.fences:
+        lines[fence.line - 1 : fence.end_line] = [""] * (fence.end_line - fence.line + 1)
+    prose = re.sub(r"`[^`\n]*`", " ", "\n".join(lines))
+    imports = [name.replace("\\ ", " ").rstrip(".") for name in re.findall(_AT_IMPORT, prose)]
+    others = [*_templated(text)]
+    for fence in document.fences:
+        if fence.language == "!":
+            others += _command_words(fence.text)
+    if document.frontmatter:
+        with suppress(ConfigError):
+            others += _named_in_config(parse_yaml(document.frontmatter.text).data)
+    # In a vendor folder `@file` may start from the project; elsewhere it starts from the importer.
+    in_vendor_folder = "/." in "/" + posixpath.dirname(path)
+    bases = _bases(path) if in_vendor_folder else [posixpath.dirname(path)]
+    return list(dict.fromkeys(_resolve(path, imports, bases) + _resolve(path, others, _bases(path))))
+
+
+def _named_in_config(value: Any, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _named_in_config(item, re.sub(r"[_-]", "", str(name).lower()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _named_in_config(item, key)
+    elif isinstance(value, str):
+        yield from _templated(value)
+        if key in _COMMAND_KEYS:
+            yield from _command_words(value)
+        elif key in _PATH_KEYS and "\n" not in value:
+            yield value
+
+
+def _templated(text: str) -> Iterator[str]:
+    for groups in re.findall(_TEMPLATE_IMPORT, text):
+        yield "".join(groups).strip()
+    for groups in re.findall(_RUN_ON_LOAD, text):
+        yield from _command_words("".join(groups))
+
+
+def _command_words(command: str) -> list[str]:
+    """The words of a command that could name a file of the repository."""
+    command = re.sub(r"(?m)^[ \t]*#.*", "", command)
+    quoted = re.findall(r'"([^"\n]{1,300} [^"\n]{1,300})"', command[:2000])
+    words = re.split(r"[\s;&|<>()=`]+", re.sub(_FOLDER_VARIABLE, "./", re.sub("[\"']", "", command)))
+    words += [re.sub(_FOLDER_VARIABLE, "./", phrase) for phrase in quoted if "/" in phrase]
+    return [word for word in words if ("/" in word or "." in word[1:]) and not word.startswith(("-", "@"))]
+
+
+def _bases(path: str) -> list[str]:
+    """The file's folder and each one above it: any may be the project or plugin that commands run in."""
+    folders = path.split("/")[:-1]
+    return ["/".join(folders[:depth]) for depth in range(len(folders), -1, -1)]
+
+
+def _resolve(path: str, names: Iterable[str], bases: list[str]) -> list[str]:
+    found: dict[str, None] = {}
+    for name in names:
+        if not name or len(name) > 300 or name.startswith(("/", "~")) or re.search(r"[:$\0]", name):
+            continue
+        for base in bases:
+            candidate = posixpath.normpath(posixpath.join(base, name))
+            if candidate not in (".", "..", path, *bases) and not candidate.startswith("../"):
+                found[candidate] = None
+        if len(found) >= _MAX_CANDIDATES:
+            break
+    return list(found)

@@ -1,0 +1,34 @@
+"""Every command and the module that defines it. Only the module that is asked for is ever imported."""
+
+# A module has `app = typer.Typer()`, with commands or sub-groups under these names.
+GROUPS: dict[str, dict[str, str]] = {
+    "Start": {"init": "init", "demo": "demo", "signer": "signer", "hooks": "hooks", "doctor": "doctor"},
+    "Change": {
+        "propose": "propose",
+        "apply": "apply",
+        "revert": "apply",
+        "withdraw": "approve",
+        "sync": "sync",
+        "recover": "sync",
+    },
+    "Decide": {"review": "review", "approve": "approve", "reject": "approve", "request-changes": "approve"},
+    "Read": {"status": "status", "list": "list", "show": "show", "log": "log", "blame": "blame"},
+    "Assess": {"scan": "scan", "rules": "rules", "impact": "impact", "skill": "skill", "plan": "plan"},
+    "Audit": {
+        "verify": "verify",
+        "check": "check",
+        "seal": "seal",
+        "report": "report",
+        "site": "site",
+        "web": "site",
+    },
+    "Remember": {"decision": "decision", "question": "question", "reading": "reading", "journal": "journal"},
+    "Connect": {
+        "agent": "agent",
+        "mcp": "mcp",
+        "import": "import_export",
+        "export": "import_export",
+        "completion": "completion",
+    },
+}
+MODULES = {name: module for group in GROUPS.values() for name, module in group.items()}

@@ -1,0 +1,1 @@
+"""Colour, folding, the pager and prompts."""

@@ -1,0 +1,119 @@
+"""The conversation with a reviewer. It signs nothing, and offers approval only below a change's last line."""
+
+import sys
+
+from gitledger.changes.approvals import Decision, check_decidable
+from gitledger.changes.draft import need_reason
+from gitledger.changes.inbox import Waiting
+from gitledger.cli.terminal import screen
+from gitledger.cli.terminal.keys import ask_key, ask_line, in_pager
+from gitledger.cli.terminal.output import Styled, captured, folded, say, table
+from gitledger.cli.views.change import print_change, status_word
+from gitledger.errors import ChgError
+from gitledger.git.repo import Branch
+from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
+
+Homes = dict[str, Branch | None]  # By a change's hash, where its decision goes. None is this branch.
+
+_VERDICTS = {"a": APPROVED, "m": APPROVED, "r": REJECTED, "c": NEEDS_CHANGES}
+_READING = {" ": "more", "e": "to the end"}
+_APPROVING = {"a": "approve", "m": "approve with note"}
+_ALWAYS = {"r": "reject", "c": "ask for changes", "s": "skip", "b": "back", "p": "pager", "q": "finish"}
+_PLAIN_APPROVAL = "Approved in git chg review."
+
+
+def walk(waiting: list[Waiting], homes: Homes) -> list[Decision]:
+    """The decisions that the reviewer made, and then confirmed."""
+    made: dict[int, Decision] = {}
+    place = 0
+    while True:
+        if place < len(waiting):
+            home = homes[waiting[place].change.record.hash]
+            title = f"Change {place + 1} of {len(waiting)}" + (f", on {home.label}" if home else "")
+            key, decision = _consider(waiting[place], title)
+            if key not in "bq":
+                made.pop(place, None)
+            if decision:
+                made[place] = decision
+            if key != "q":
+                place = max(place - 1, 0) if key == "b" else place + 1
+                continue
+        decisions = [made[number] for number in sorted(made)]
+        if not decisions or (key := _confirm(decisions, homes)) == "n":
+            return []
+        if key == "y":
+            return decisions
+        place = min(place, len(waiting) - 1)
+
+
+def _consider(item: Waiting, title: str) -> tuple[str, Decision | None]:
+    rows, can_approve = _rows(item, title)
+    shown = _show_more(rows, 0)
+    while True:
+        offered = _READING if shown < len(rows) else _APPROVING if can_approve else {}
+        key = ask_key(offered | _ALWAYS)
+        if key in _READING:
+            shown = _show_more(rows, shown, everything=key == "e")
+        elif key == "p":
+            # A pager does not tell how far it was read, so this brings approval no nearer.
+            if not in_pager(rows):
+                say("git has no pager here: see core.pager.")
+        elif key not in _VERDICTS:
+            return key, None
+        elif why := _PLAIN_APPROVAL if key == "a" else _ask_why():
+            say("Noted: ", status_word(_VERDICTS[key]))
+            return key, Decision(item.change.record, _VERDICTS[key], why)
+
+
+def _rows(item: Waiting, title: str) -> tuple[list[str], bool]:
+    can_approve = True
+    with captured() as rows:
+        say()
+        say(Styled(f"== {title} ".ljust(screen.size()[0], "="), "cyan"))
+        try:
+            print_change(item.ledger, item.change.record, item.approved_earlier)
+            check_decidable(item.ledger, item.change.record, APPROVED)
+        except ChgError as error:
+            can_approve = False
+            say(
+                Styled(f"{item.change.record.change_id} cannot be approved: ", "red"),
+                f"{error} [{error.code}]",
+            )
+        say()
+    return rows, can_approve
+
+
+def _show_more(rows: list[str], shown: int, everything: bool = False) -> int:
+    columns, height = screen.size()
+    prompt_rows = 1 + 100 // columns
+    end = len(rows) if everything else min(shown + max(height - prompt_rows, 1), len(rows))
+    if end == len(rows) - 1:  # The last row is blank.
+        end += 1
+    sys.stdout.writelines(f"{row}\n" for row in rows[shown:end])
+    return end
+
+
+def _ask_why() -> str:
+    """Empty to take the key back."""
+    while why := ask_line("Why? (empty to go back) "):
+        try:
+            return need_reason(why)
+        except ChgError as error:
+            say(Styled("error: ", "red"), f"{error} [{error.code}]")
+    return ""
+
+
+def _confirm(decisions: list[Decision], homes: Homes) -> str:
+    say()
+    folded((), [Styled("To be signed with your key:", "bold")])
+    table(
+        (
+            status_word(one.decision),
+            one.change.change_id,
+            f"{one.change.facts['target']} ({home.label if home else 'this branch'})",
+        )
+        for one in decisions
+        for home in [homes[one.change.hash]]
+    )
+    pushing = any(homes[one.change.hash] for one in decisions)
+    return ask_key({"y": "sign and push" if pushing else "sign", "b": "back", "n": "sign nothing"})

@@ -1,0 +1,128 @@
+"""How scans, differences and records look on a terminal."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from gitledger.cli.terminal.output import Part, Styled, say, table
+from gitledger.kinds.skills.capability import Item
+from gitledger.kinds.skills.diff import places
+from gitledger.kinds.skills.manifest import items_of
+from gitledger.text import plural
+
+if TYPE_CHECKING:
+    from gitledger.git.ledger import Ledger
+    from gitledger.kinds.skills.compared import SkillChange
+    from gitledger.kinds.skills.scanner import Scan
+    from gitledger.kinds.skills.validation import Report
+    from gitledger.ledger.record import Record
+
+_SIGNS = {"added": Styled("+", "red"), "narrowed": Styled("~", "dim"), "removed": Styled("-", "green")}
+
+
+def print_scan(scan: "Scan") -> None:
+    say(Styled(f"{scan.name} {scan.version}".strip(), "bold"))
+    table([("content hash", scan.content_hash), ("exact digest", scan.digest)])
+    say()
+    undeclared = set(scan.undeclared)
+    table(
+        (Styled("undeclared", "yellow") if item in undeclared else "declared", places(uses), str(item))
+        for item, uses in scan.evidence.items()
+    )
+    if not scan.evidence:
+        say("No capability found.")
+    if scan.findings:
+        say()
+    for finding in scan.findings:
+        severity = Styled(f"{finding.severity}: ", "red" if finding.severity == "error" else "yellow")
+        say(
+            severity, f"{finding.path}:{finding.line}: {finding.message}", Styled(f" [{finding.code}]", "dim")
+        )
+
+
+def print_changes(changes: Sequence["SkillChange"]) -> None:
+    for change in changes:
+        say(Styled(change.title, "bold"), f": {change.difference.summary()}")
+        for what, item, where in change.difference.rows():
+            say("  ", _SIGNS[what], f" {item}", Styled(f"  ({where})" if where else "", "dim"))
+    if not changes:
+        say("No skill changed.")
+
+
+def print_proposed_skills(ledger: "Ledger", record: "Record") -> None:
+    """Worked out afresh from the files: a proposer's own `skills` field proves nothing."""
+    from gitledger.changes.contents import edits_of
+    from gitledger.changes.draft import Draft
+    from gitledger.kinds.skills.proposal import changes_of
+
+    view, shelf = ledger.view, ledger.everywhere
+    if changes := changes_of(Draft(view, shelf, edits_of(view, shelf, record), shelf.entry(record))):
+        say()
+        say(Styled("Skill capabilities", "bold"))
+        print_changes(changes)
+
+
+def print_dossier(known: dict[str, Any]) -> None:
+    table((key.replace("_", " "), known[key]) for key in ("content_hash", "digest") if known[key])
+    for title, print_row in (("attestations", _attestation), ("evals", _eval), ("approvals", _approval)):
+        say()
+        say(Styled(title.capitalize(), "bold"), "" if known[title] else ": none")
+        for row in known[title]:
+            print_row(row)
+    if attested := sorted(known["attestations"], key=lambda row: row["binds"]):
+        say()
+        say(Styled("Capabilities", "bold"), f", as in {attested[-1]['entry_hash'][:12]}")
+        for item in sorted(items_of(attested[-1]["manifest"]), key=Item.order):
+            say(f"  {item}")
+    for warning in known["warnings"]:
+        say(Styled("warning: ", "yellow"), warning["message"], Styled(f" [{warning['code']}]", "dim"))
+
+
+def print_report(report: "Report", ledger_id: str) -> None:
+    for row in report.records:
+        if row["vouches"]:
+            bundle = row["checks"].get("sigstore", {})
+            detail = f"; Sigstore: {bundle['detail']}" if bundle.get("status") == "verified" else ""
+            say(f"{row['name']}: attested by {row['signer'] or 'an unregistered key'}{detail}")
+    sections = (
+        (Styled("not checked: ", "dim"), report.unchecked),
+        (Styled("warning: ", "yellow"), report.warnings),
+        (Styled("problem: ", "red"), report.problems),
+    )
+    for label, findings in sections:
+        for finding in findings:
+            say(label, finding.message, Styled(f" [{finding.code}] {finding.path}".rstrip(), "dim"))
+            if finding.fix:
+                say("  next: ", finding.fix)
+    verdict = Styled("FAILED", "red") if report.problems else Styled("ok", "green")
+    rest = f", {len(report.unchecked)} not checked" if report.unchecked else ""
+    say(verdict, f": {plural(len(report.records), 'record')} in the ledger {ledger_id}{rest}")
+
+
+def _heading(row: dict[str, Any]) -> list[Part]:
+    notes = ["imported, binds nothing"] * row["imported"] + ["unverified key"] * (row["signer"] is None)
+    notes += ["other exact bytes"] * (row["exact"] is False)
+    agent = f" via {row['agent']}" if row["agent"] else ""
+    doubts = Styled(f" ({'; '.join(notes)})" if notes else "", "yellow")
+    return [f"  {row['entry_hash'][:12]}  {row['created_at'][:10]}  {row['author']}{agent}", doubts]
+
+
+def _attestation(row: dict[str, Any]) -> None:
+    skill = row["manifest"]["skill"]
+    say(*_heading(row), f"  as {skill['name']} {skill['version']}".rstrip())
+    if skill["source"]:
+        say(f"    source, as claimed: {skill['source']}")
+    if row["sigstore"]:
+        say(f"    Sigstore {row['sigstore']['status']}: {row['sigstore']['detail']}")
+
+
+def _eval(row: dict[str, Any]) -> None:
+    result = row["result"]
+    say(*_heading(row), f"  {result['verdict']}, on tasks of provenance '{result['task_provenance']}'")
+    for run in result["matrix"]:
+        without, with_skill = (str(run[side]["output"])[:40] for side in ("baseline", "with_skill"))
+        say(f"    {run['model']}: {without} -> {with_skill} (uplift {run['uplift']:+g})")
+
+
+def _approval(row: dict[str, Any]) -> None:
+    people = f", approved by {', '.join(row['approvers'])}" if row["approvers"] else ""
+    say(f"  {row['change_id'] or 'baseline'}  {row['path'] or '.'}  {row['status']}{people}")

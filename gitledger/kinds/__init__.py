@@ -1,0 +1,1 @@
+"""The kinds of record besides changes. `registry.py` lists them."""

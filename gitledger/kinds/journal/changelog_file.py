@@ -1,0 +1,75 @@
+"""Drafting and linting, on the files in the work tree."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from gitledger.errors import BadInput, Refused
+from gitledger.files import read_bytes, read_text, write_atomically
+from gitledger.git.ledger import Ledger
+from gitledger.git.repo import Repo
+from gitledger.kinds.journal.changelog import (
+    CHANGELOG,
+    UNRELEASED,
+    Release,
+    read_entries,
+    releases,
+    with_entries,
+)
+from gitledger.kinds.journal.documents import MAX_DOCUMENT_BYTES
+from gitledger.kinds.journal.lint import Problem, lint_changelog, lint_document
+from gitledger.kinds.journal.recording import journal_name
+from gitledger.kinds.journal.rows import RELEASE, WORK, Row
+from gitledger.kinds.journal.store import all_rows
+
+
+def draft_changelog(
+    ledger: Ledger, named: Path | None, wanted: str | None, write: bool
+) -> tuple[list[Release], Path | None]:
+    """The drafts, newest first, and the file that they were put into, if any."""
+    file = named or ledger.repo.need_work_tree() / CHANGELOG
+    text = _text_if_there(file)
+    known, unreleased = releases(all_rows(ledger.view))
+    told = {entry.id.lower() for entry in read_entries(text)}
+    drafts = [one for one in reversed(known) if one.id.lower() not in told]
+    if wanted is not None:
+        drafts = [one for one in known if one.id.lower() == wanted.strip().lower()]
+        if not drafts:
+            message = f"no release that the client should hear of has the id '{wanted}'"
+            raise BadInput("unknown-release", message, "git chg journal list --kind release")
+        if write and drafts[0].id.lower() in told:
+            raise Refused(
+                "entry-exists", f"{file} has an entry for {wanted}", "edit it, or leave out --write"
+            )
+    if not write or not drafts:
+        return drafts or ([Release(UNRELEASED, "", unreleased)] if unreleased and not write else []), None
+    newline = "\r\n" if text and b"\r" in read_bytes(file) else "\n"
+    write_atomically(file, with_entries(text, drafts, known).replace("\n", newline).encode())
+    return drafts, file
+
+
+def lint_files(ledger: Ledger, named: Path | None, paths: Sequence[Path]) -> tuple[list[Problem], list[str]]:
+    """The problems, and the files that were read."""
+    rows, file = all_rows(ledger.view), named or ledger.repo.need_work_tree() / CHANGELOG
+    text = read_text(file, MAX_DOCUMENT_BYTES) if named else _text_if_there(file)
+    problems = list(lint_changelog(text, os.path.relpath(file), rows))
+    checked = [os.path.relpath(file)] if file.exists() else []
+    for path in paths or _client_documents(ledger.repo, rows):
+        if path.resolve() != file.resolve():
+            checked.append(os.path.relpath(path))
+            problems += lint_document(read_text(path, MAX_DOCUMENT_BYTES), checked[-1])
+    return problems, checked
+
+
+def _client_documents(repo: Repo, rows: Sequence[Row]) -> list[Path]:
+    """Found through git, so that no row can point the reader outside the repository."""
+    known, top = {row.doc for row in rows if row.kind not in (RELEASE, WORK)}, repo.need_work_tree()
+    listed = repo.text("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*.md", ":(icase)*.markdown")
+    paths = [
+        top / name for name in sorted(set(listed.split("\0"))) if journal_name(repo, name, known) in known
+    ]
+    return [path for path in paths if path.is_file() and not path.is_symlink()]
+
+
+def _text_if_there(file: Path) -> str:
+    return read_text(file, MAX_DOCUMENT_BYTES) if file.exists() else ""

@@ -1,0 +1,140 @@
+"""Which files are capabilities, instruction files, plugins and settings, judged by where they lie."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from gitledger.agents.paths import agent_name
+from gitledger.formats.config import config_format
+from gitledger.formats.markdown import is_markdown
+from gitledger.kinds.plans.graph import Kind
+
+PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".prompt", ".prompty")
+_ENDINGS = (*PROSE, ".json", ".jsonc", ".toml")
+_NOT_OURS = re.compile(r"^(?:\.chg/)?(?:ledger/(?:entries|blobs)|keys)/|(?:^|/)node_modules/")
+_MANIFEST = re.compile(r"((?:.*/)?)\.[\w-]+-plugin/plugin\.json")
+_PLUGIN_FOLDER = re.compile(r"((?:.*/)?plugins/[^/]+/)(?:skills|commands|agents|hooks)/")
+_CAPABILITY_FILE = re.compile(
+    r"(?i)(?P<above>(?:.*/)?)(?P<folder>commands?|agents?|prompts|workflows)/(?P<name>.+?)"
+    r"(?:\.(?:agent|prompt))?\.(?:md|toml)"
+)
+_PROMPT_FILE = re.compile(r"(?i)(?:.*/)?([^/]+)\.(?:prompt\.md|prompty|prompt|agent\.md)")
+_INSTRUCTION_NAMES = frozenset({"agents.md", "claude.md", "gemini.md"})
+_HOOK_FILE = re.compile(r"(?:^|/)hooks/hooks[^/]*\.json$")
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_DESCRIBED = re.compile(rb"\A(?:\xef\xbb\xbf)?---\s*\n(?:.*\n){0,40}?(?:description|allowed-tools|tools):")
+
+
+@dataclass
+class Unit:
+    """One capability or instruction file. A skill is a folder, and its main file comes first."""
+
+    kind: Kind
+    role: str
+    name: str
+    path: str
+    files: list[str]
+    plugin: str | None = None
+    aliases: list[str] = field(default_factory=list)
+
+
+class Layout:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        paths = sorted(path for path in files if _may_matter(path))
+        # Each plugin's folder, with its manifest or, without one, the folder again.
+        self.plugins = {match[1]: match[1] for path in paths if (match := _PLUGIN_FOLDER.match(path))}
+        self.plugins |= {match[1]: path for path in paths[::-1] if (match := _MANIFEST.fullmatch(path))}
+        self.settings: list[str] = []
+        self.workflows: list[str] = []
+        self._skills = {unit.path: unit for unit in map(_skill, filter(_is_skill_file, paths))}
+        self.units = list(self._skills.values())
+        for path in paths:
+            if not _is_skill_file(path):
+                self._place(path)
+        for unit in self.units:
+            unit.plugin = self.plugin_of(unit.path)
+        self._name_apart()
+
+    def plugin_of(self, path: str) -> str | None:
+        return next((folder for folder in folders_above(path) if folder in self.plugins), None)
+
+    def _place(self, path: str) -> None:
+        skill = next((self._skills[folder] for folder in folders_above(path) if folder in self._skills), None)
+        if skill:
+            skill.files.append(path)
+        elif unit := self._capability(path):
+            self.units.append(unit)
+        elif _WORKFLOW.fullmatch(path):
+            self.workflows.append(path)
+        elif config_format(path):
+            if agent_name(path) or _HOOK_FILE.search(path):
+                self.settings.append(path)
+        elif path.endswith(".mdc") or (agent_name(path) and _is_prose(path)):
+            self.units.append(Unit(Kind.MODULE, "instruction file", path, path, [path]))
+
+    def _capability(self, path: str) -> Unit | None:
+        file_name = path.rpartition("/")[2].lower()
+        if file_name == "readme.md" or file_name in _INSTRUCTION_NAMES:
+            return None
+        if match := _CAPABILITY_FILE.fullmatch(path):
+            role = "subagent" if match["folder"].lower().startswith("agent") else "command"
+            if agent_name(path) or self._is_shipped(path, match["above"], match["folder"]):
+                name = match["name"].rpartition("/")[2]
+                return Unit(
+                    Kind.CAPABILITY, role, name, path, [path], None, [match["name"].replace("/", ":")]
+                )
+        match = _PROMPT_FILE.fullmatch(path)
+        return Unit(Kind.CAPABILITY, "prompt", match[1], path, [path]) if match else None
+
+    def _is_shipped(self, path: str, above: str, folder: str) -> bool:
+        """Outside a vendor's folder, `commands/` may as well hold a manual."""
+        if not path.endswith(".md") or folder == "workflows" or re.search(r"(?:^|/)docs?/", above):
+            return False
+        return above in self.plugins or _DESCRIBED.match(self._files[path][:8192]) is not None
+
+    def _name_apart(self) -> None:
+        """A shared name gives way to `plugin:name`, or else to the path. It stays as an alias."""
+        by_name: dict[str, list[Unit]] = defaultdict(list)
+        for unit in self.units:
+            if unit.kind is Kind.CAPABILITY:
+                by_name[unit.name].append(unit)
+        for name, units in by_name.items():
+            qualified = [f"{plugin_name(unit.plugin)}:{name}" if unit.plugin else "" for unit in units]
+            uses = Counter(qualified)
+            for unit, longer in zip(units, qualified, strict=True):
+                unit.aliases = [name, *filter(None, [longer]), *unit.aliases]
+                if len(units) > 1:
+                    unit.name = longer if longer and uses[longer] == 1 else unit.path.rstrip("/")
+
+
+def plugin_name(folder: str) -> str:
+    return folder.rstrip("/").rpartition("/")[2]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """`a/b/`, `a/` and the empty top folder, for `a/b/c`."""
+    end = len(path)
+    while end >= 0:
+        end = path.rfind("/", 0, end)
+        yield path[: end + 1]
+
+
+def _may_matter(path: str) -> bool:
+    """Most of a large repository is source code, which this passes over at little cost."""
+    likely = path.lower().endswith(_ENDINGS) or "/." in f"/{path}" or "plugins/" in path
+    return likely and not _NOT_OURS.search(path)
+
+
+def _is_skill_file(path: str) -> bool:
+    return path[-9:].lower() in ("/skill.md", "skill.md")
+
+
+def _skill(path: str) -> Unit:
+    folder = path[: -len("SKILL.md")]
+    return Unit(Kind.CAPABILITY, "skill", plugin_name(folder) or path, folder or path, [path])
+
+
+def _is_prose(path: str) -> bool:
+    return is_markdown(path) and "/hooks/" not in path and not path.endswith("ignore")

@@ -1,0 +1,79 @@
+"""Which approvals cover a skill's exact bytes. Worked out from the file hashes that replay enforces,
+never from what a proposal says about its skills."""
+
+from collections.abc import Iterator, Mapping
+
+from gitledger.gate.status import judge
+from gitledger.git.view import View
+from gitledger.kinds.skills.content import digest_of_hashes, skill_file
+from gitledger.kinds.skills.trees import folders_above
+from gitledger.ledger import schema
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.chain import parents_first
+from gitledger.ledger.record import Record
+from gitledger.ledger.versions import Version, digest_of, mode_of, version_from_json
+
+
+class _Approved:
+    """Each folder's approved files, by their paths within it."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, dict[str, tuple[str, str]]] = {}
+
+    def set(self, versions: Mapping[str, Version]) -> dict[str, Version]:
+        """Gives back the versions that undo it."""
+        previous: dict[str, Version] = {}
+        for path, version in versions.items():
+            for folder in folders_above([path]):
+                files, name = self._folders.setdefault(folder, {}), path[len(folder) :].lstrip("/")
+                old = files.pop(name, None)
+                previous[path] = " ".join(old) if old else None
+                if version:
+                    files[name] = mode_of(version), digest_of(version)
+        return previous
+
+    def skills(self, paths: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+        """The folder and digest of each skill that holds one of the paths."""
+        for folder in sorted(folders_above(paths)):
+            files = self._folders[folder]
+            if "SKILL.md" in files or skill_file(files):
+                yield folder, digest_of_hashes(files)
+
+
+def approvals_of(view: View, digests: set[str]) -> list[Json]:
+    """The adoption and each change that leaves some folder with one of these digests, in order."""
+    approved, found = _Approved(), []
+    if adoption := view.records.get(view.trust.ledger_id):
+        baseline = {path: version_from_json(value) for path, value in adoption.facts["baseline"].items()}
+        approved.set(baseline)
+        found += [
+            _row(adoption, *skill, "adopted", ())
+            for skill in approved.skills(baseline)
+            if skill[1] in digests
+        ]
+    for landing in view.landings():
+        change = view.records.get(landing.change)
+        if change and change.ledger_id == view.trust.ledger_id:
+            approved.set({path: file.after for path, file in change.files.items()})
+            matches = [skill for skill in approved.skills(change.files) if skill[1] in digests]
+            found += [_row(change, *skill, "landed", landing.approvers) for skill in matches]
+    landed = view.landed()
+    for change in parents_first(one for one in view.of_kind(schema.PROPOSAL) if one.hash not in landed):
+        undo = approved.set({path: file.after for path, file in change.files.items()})
+        for skill in approved.skills(change.files):
+            if skill[1] in digests:
+                verdict = judge(change, view.records, view.trust)
+                found.append(_row(change, *skill, verdict.status, verdict.approvers))
+        approved.set(undo)
+    return found
+
+
+def _row(record: Record, folder: str, digest: str, status: str, approvers: tuple[str, ...]) -> Json:
+    return {
+        "change_id": record.change_id or None,
+        "entry_hash": record.hash,
+        "path": folder,
+        "digest": digest,
+        "status": status,
+        "approvers": list(approvers),
+    }

@@ -1,0 +1,117 @@
+"""What a proposal does to skills: its `skills` field, and a flag for each added capability."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from gitledger.changes.contents import content_set_by
+from gitledger.changes.draft import Draft
+from gitledger.git.view import View
+from gitledger.kinds.skills import trees
+from gitledger.kinds.skills.capability import Kind
+from gitledger.kinds.skills.compared import Side, SkillChange, paired, scanned_side
+from gitledger.kinds.skills.content import File, is_skill_file, skill_file
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.versions import mode_of
+from gitledger.scan.model import MAX_EVIDENCE, Flag
+
+RULE = "CHG-SK-001"
+# Ordinary work for a skill. Every other addition is graded high.
+_MEDIUM = frozenset(
+    {Kind.SHELL, Kind.INTERPRETER, Kind.COMMAND, Kind.READ, Kind.WRITE, Kind.SPAWNS, Kind.SUBAGENT}
+)
+_MAX_RECORDED_ITEMS = 2000
+_MAX_RECORDED_SKILLS = 2000
+
+
+def annotate(draft: Draft) -> None:
+    if changes := changes_of(draft):
+        draft.flags += _flags(changes)
+        draft.fields |= _fields(changes[:_MAX_RECORDED_SKILLS])
+
+
+def changes_of(draft: Draft) -> list[SkillChange]:
+    """The rest of each skill is taken as approved, so an unapproved file beside the change hides nothing."""
+    view, described = draft.view, draft.fields.get("files") or {}
+    edits = [edit for edit in draft.edits if edit.path in described]
+    marked = {edit.path.rpartition("/")[0] for edit in edits if is_skill_file(edit.path)}
+    skills = marked | {path.rpartition("/")[0] for path in view.state.approved_paths() if is_skill_file(path)}
+    folders = [
+        folder
+        for folder in sorted(trees.folders_above(edit.path for edit in edits))
+        if folder in skills or trees.is_skill(view.source.store, view.tree, folder)
+    ]
+    if not folders:
+        return []
+    versions = _surroundings(view, set(folders), draft.fields.get("entry_hash", ""))
+    sides = {}
+    for position, side in ((1, "before"), (2, "after")):
+        for edit in edits:
+            data, version = edit[position], described[edit.path][side]
+            file = File(version["mode"], data) if version and isinstance(data, bytes) else None
+            for folder in trees.folders_above([edit.path]) & versions.keys():
+                versions[folder][edit.path[len(folder) :].lstrip("/")] = file
+        sides[side] = {folder: _side(folder, files, folder in marked) for folder, files in versions.items()}
+    return paired({folder: (sides["before"][folder], sides["after"][folder]) for folder in folders})
+
+
+def _surroundings(view: View, folders: set[str], change: str) -> dict[str, dict[str, File | None]]:
+    """The approved files of these folders: as they are now, or as they were when the change landed."""
+    found: dict[str, dict[str, File | None]] = {folder: {} for folder in folders}
+    prefixes = tuple(f"{folder}/".lstrip("/") for folder in folders)
+    current = {path: approved for path, approved in view.state.approved.items() if path.startswith(prefixes)}
+    later = _landed_after(view, change, {approved.set_by for approved in current.values()})
+    for path, (version, set_by) in current.items():
+        while set_by in later and (setter := view.get(set_by)):
+            set_by, version, _ = setter.files[path]
+        if version and (data := content_set_by(view, view, set_by, path, version)) is not None:
+            for folder in trees.folders_above([path]) & folders:
+                found[folder][path[len(folder) :].lstrip("/")] = File(mode_of(version), data)
+    return found
+
+
+def _landed_after(view: View, change: str, setters: set[str]) -> set[str]:
+    if setters <= {change, view.trust.ledger_id} or not (change and view.landing(change)):
+        return set()
+    order = [landing.change for landing in view.landings()]
+    return set(order[order.index(change) + 1 :])
+
+
+def _side(folder: str, versions: Mapping[str, File | None], marker_changes: bool) -> Side | None:
+    files = {path: file for path, file in versions.items() if file}
+    return None if marker_changes and not skill_file(files) else scanned_side(files, folder)
+
+
+def _flags(changes: Iterable[SkillChange]) -> Iterator[Flag]:
+    for change in changes:
+        for item, uses in change.difference.added.items():
+            yield Flag(
+                rule=RULE,
+                category="capability",
+                severity="medium" if item.kind in _MEDIUM else "high",
+                title="Adds a capability to a skill",
+                evidence=str(item)[:MAX_EVIDENCE],
+                added_line=None,
+                path=change.full_path(uses[0].path),
+                line=None,  # With no added line, a line number would be read as one of the old file.
+                reason=f"at line {uses[0].line}",
+            )
+
+
+def _fields(changes: Sequence[SkillChange]) -> Json:
+    """Kept within an entry's size: past the limit, items are only counted."""
+    skills, allowance = [], _MAX_RECORDED_ITEMS
+    for change in changes:
+        skill = change.to_json()
+        for item in skill["added"]:
+            item["evidence"] = item["evidence"][:1]
+        for key in ("added", "narrowed", "removed"):
+            if unlisted := skill[key][allowance:]:
+                skill[key], skill["unlisted"] = (
+                    skill[key][:allowance],
+                    skill.get("unlisted", 0) + len(unlisted),
+                )
+            allowance -= len(skill[key])
+        skills.append(skill)
+    hashes = [
+        name for one in changes if one.after for name in (one.after.content_hash, one.after.digest) if name
+    ]
+    return {"skills": skills, "subjects": list(dict.fromkeys(hashes))}

@@ -1,0 +1,99 @@
+"""The capability scan of one skill."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gitledger.formats.markdown import frontmatter
+from gitledger.kinds.skills import content, spec
+from gitledger.kinds.skills.capability import UNKNOWN, Defect, Evidence, Item, Kind, Notebook, Place
+from gitledger.kinds.skills.content import Files
+from gitledger.kinds.skills.declared import Declarations
+from gitledger.kinds.skills.folder import read_folder, skill_folder
+from gitledger.kinds.skills.readers.files import MAX_PARSED_FILE, read_files, text_of
+from gitledger.scan.secrets import mask_secrets
+from gitledger.text import visible
+
+# Raise it whenever a reader finds something new: `verify` holds an attestation of this version to this scan.
+SCAN_VERSION = "git-chg-scan/1"
+
+
+@dataclass(frozen=True)
+class Scan:
+    name: str
+    version: str
+    content_hash: str
+    digest: str
+    fields: dict[Any, Any]
+    evidence: dict[Item, list[Evidence]]
+    findings: list[Defect]
+    links: list[str]
+    hidden_characters: int
+    declarations: Declarations
+
+    @property
+    def items(self) -> frozenset[Item]:
+        return frozenset(self.evidence)
+
+    @cached_property
+    def undeclared(self) -> list[Item]:
+        return [item for item, uses in self.evidence.items() if not self.declarations.cover(item, uses)]
+
+
+def scan_skill(files: Files, folder: str | None = None) -> Scan:
+    """`folder` is the name that the skill should have. Whatever the files hold, this returns."""
+    book = Notebook()
+    main = content.skill_file(files) or "SKILL.md"
+    text = _main_text(Place(book, main), files)
+    fields = spec.read_frontmatter(Place(book, main), text, folder) if text is not None else {}
+    read_files(book, files, main)
+    if any(item.kind == Kind.DOMAIN and UNKNOWN in item.value for item in book.items):
+        for host, use in book.candidates.items():
+            Place(book, use.path, use.line).note(Kind.DOMAIN, host)
+    block = frontmatter(text or "")
+    metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
+    return Scan(
+        name=short_text(fields.get("name")) or short_text(folder),
+        version=short_text(fields.get("version", metadata.get("version"))),
+        content_hash=content.content_hash(files),
+        digest=content.digest(files),
+        fields=fields,
+        evidence=_masked(book),
+        findings=sorted(set(book.findings), key=lambda finding: (finding.severity, *finding[2:])),
+        links=sorted(visible(link)[:200] for link in book.links),
+        hidden_characters=book.hidden_characters,
+        declarations=Declarations(fields, main, block.end_line if block else 0),
+    )
+
+
+def scan_folder(named: Path) -> Scan:
+    folder = skill_folder(named)
+    return scan_skill(read_folder(folder), folder.resolve().name)
+
+
+def short_text(value: object, limit: int = 100) -> str:
+    return visible(mask_secrets(str(value)[:2000]))[:limit] if isinstance(value, str | int | float) else ""
+
+
+def _main_text(at: Place, files: Files) -> str | None:
+    file = files.get(content.follow_links(files, at.path) or "/")
+    text = text_of(file.data) if file and len(file.data) <= MAX_PARSED_FILE else None
+    if text is None:
+        at.find(
+            "unreadable-skill",
+            "error",
+            f"it must be text of at most {MAX_PARSED_FILE:,} bytes, in the folder",
+        )
+    elif at.path != "SKILL.md":
+        at.find("spec-file-name", "warning", "the file must be named SKILL.md, in capitals")
+    return text
+
+
+def _masked(book: Notebook) -> dict[Item, list[Evidence]]:
+    """In order, and with no secret that a URL or a grant spelt out."""
+    evidence: dict[Item, list[Evidence]] = {}
+    for item in sorted(book.items, key=Item.order):
+        value = mask_secrets(item.value) if len(item.value) > 15 and item.kind != Kind.OPAQUE else item.value
+        evidence.setdefault(Item(item.kind, value), []).extend(sorted(book.items[item]))
+    return evidence

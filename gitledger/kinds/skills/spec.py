@@ -1,0 +1,80 @@
+"""SKILL.md's frontmatter, held against the Agent Skills specification."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from gitledger.formats.config import ConfigError, load_yaml
+from gitledger.formats.markdown import frontmatter
+from gitledger.kinds.skills.capability import Place
+
+_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
+_SPECIFIED = frozenset({*_LIMITS, "license", "metadata", "allowed-tools"})
+_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_PLAIN_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]+([^\s|>'\"].*)$")
+
+
+def read_frontmatter(at: Place, text: str, folder: str | None) -> dict[Any, Any]:
+    """The fields. Where they do not parse there is a finding, and as much as a lenient agent would read."""
+    block = frontmatter(text)
+    if block is None:
+        at.find("broken-frontmatter", "error", "the file must start with YAML between two lines of ---")
+        return {}
+    try:
+        fields = load_yaml("\n" + block.text)  # So that the parser's line numbers are the file's.
+    except ConfigError as error:
+        at.below((error.line or 1) - 1).find("broken-frontmatter", "error", f"frontmatter: {error.message}")
+        return lenient_fields(block.text) or {}
+    if not isinstance(fields, dict):
+        at.find("broken-frontmatter", "error", "the frontmatter must be a mapping with name and description")
+        return {}
+    _check_fields(at, text, fields, folder)
+    return fields
+
+
+def lenient_fields(block: str) -> dict[Any, Any] | None:
+    """Agents quote plain values and try again, which mends the common `description: Use when: ...`."""
+    quoted = _PLAIN_FIELD.sub(lambda field: "{}: '{}'".format(field[1], field[2].replace("'", "''")), block)
+    for attempt in (block, quoted):
+        try:
+            fields = load_yaml(attempt)
+        except ConfigError:
+            continue
+        return fields if isinstance(fields, dict) else {}
+    return None
+
+
+def _check_fields(at: Place, text: str, fields: dict[Any, Any], folder: str | None) -> None:
+    """Warnings only: agents load such skills, and a renamed copy breaks the rule on names by design."""
+    for key, code, message in _departures(fields, folder):
+        position = text.find(f"\n{key}:")
+        at.below(text.count("\n", 0, position + 1)).find(code, "warning", message)
+
+
+def _departures(fields: dict[Any, Any], folder: str | None) -> Iterator[tuple[str, str, str]]:
+    for key, limit in _LIMITS.items():
+        value = fields.get(key)
+        if key == "compatibility" and key not in fields:
+            continue
+        if not isinstance(value, str) or not value.strip():
+            yield key, f"spec-{key}", f"`{key}` must be text of 1 to {limit:,} characters"
+        elif len(value) > limit:
+            yield key, f"spec-{key}", f"`{key}` has {len(value):,} characters; the limit is {limit:,}"
+    name = fields.get("name")
+    if isinstance(name, str) and name.strip():
+        if not _NAME.fullmatch(name):
+            yield "name", "spec-name", "`name` may hold only a-z, 0-9 and single hyphens between them"
+        if folder is not None and unicodedata.normalize("NFC", folder) != name:
+            yield "name", "spec-folder", f"`name` is '{name[:64]}' and the folder is '{folder}'"
+    metadata = fields.get("metadata", {})
+    if not isinstance(metadata, dict) or not all(
+        isinstance(x, str) for pair in metadata.items() for x in pair
+    ):
+        yield "metadata", "spec-metadata", "`metadata` must map text to text; quote numbers"
+    if not isinstance(fields.get("license", ""), str):
+        yield "license", "spec-license", "`license` must be text"
+    if not isinstance(fields.get("allowed-tools", ""), str | list):
+        yield "allowed-tools", "spec-allowed-tools", "`allowed-tools` must be tool names parted by spaces"
+    if others := [str(key)[:40] for key in fields if key not in _SPECIFIED]:
+        yield others[0], "spec-unknown-field", f"not in the specification: {', '.join(others[:10])}"

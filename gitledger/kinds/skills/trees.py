@@ -1,0 +1,116 @@
+"""Skills in git: in a tree, in the work tree, and in somebody else's repository."""
+
+import os
+import posixpath
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gitledger.errors import BadInput, Refused
+from gitledger.git.history import History
+from gitledger.git.objects import GitTree, ObjectStore
+from gitledger.git.repo import Repo
+from gitledger.kinds.skills.content import SUBMODULE, Budget, File, Files, is_skill_file, skill_file
+from gitledger.kinds.skills.source import PinnedSource, checked_url, is_local
+from gitledger.ledger.layout import LAYOUTS
+from gitledger.text import visible
+
+RECORD_FOLDERS = tuple(folder for layout in LAYOUTS.values() for folder in layout.record_folders)
+_FETCH = ("fetch", "--quiet", "--no-tags", "--recurse-submodules=no")
+_SAFE_TRANSPORTS = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+
+
+def tree_files(store: ObjectStore, tree: GitTree, folder: str, skip: tuple[str, ...] = ()) -> Files:
+    budget, files = Budget(folder or "."), {}
+    for path, node in tree.subtree(folder).walk(skip=skip):
+        is_pointer = node.mode == SUBMODULE
+        budget.spend(path, 0 if is_pointer else store.size(node.oid))
+        files[path] = File(node.mode, node.oid.encode() if is_pointer else store.read(node.oid))
+    return files
+
+
+def is_skill(store: ObjectStore, tree: GitTree, folder: str) -> bool:
+    inner = tree.subtree(folder)
+    name = skill_file(map(os.fsdecode, store.listing(inner.oid)))
+    return name is not None and inner.node(name) is not None
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    """The top of the repository is the empty string."""
+    folders: set[str] = set()
+    for path in paths:
+        while path and (path := posixpath.dirname(path)) not in folders:
+            folders.add(path)
+    return folders
+
+
+def work_tree_skills(repo: Repo) -> list[str]:
+    """The folders of every SKILL.md that is tracked, or that git would let you add."""
+    top = repo.need_work_tree()
+    listed = repo.git(
+        "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(icase)*skill.md"
+    )
+    paths = (path for path in os.fsdecode(listed).split("\0") if is_skill_file(path))
+    return sorted({posixpath.dirname(path) for path in paths if os.path.lexists(top / path)})
+
+
+def path_in(repo: Repo, folder: Path) -> str | None:
+    """From the top of the repository, or None for a folder outside it."""
+    real = folder.resolve()
+    inside = repo.work_tree is not None and real.is_relative_to(repo.work_tree)
+    return visible("/".join(real.parts[len(repo.cwd.parts) :])) if inside else None
+
+
+def ignored_paths(repo: Repo) -> list[str]:
+    listed = repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path for path in os.fsdecode(listed).split("\0") if path]
+
+
+def fetch_source(source: PinnedSource) -> Files:
+    """Only the objects are fetched: nothing is checked out, so no filter or hook can run."""
+    with _scratch_repository() as repo:
+        # Some servers hand out only what a ref names.
+        said = _fetch(repo, source.url, "--depth=1", source.commit) and _fetch(
+            repo, source.url, "--force", "refs/*:refs/fetched/*"
+        )
+        if said:
+            raise Refused(
+                "fetch-failed", f"cannot fetch {source.url}: {said}", "check the URL and the network"
+            )
+        if repo.find_commit(source.commit) != source.commit:
+            raise Refused(
+                "source-mismatch", f"{source.url} has no commit {source.commit}", "check the source"
+            )
+        store = ObjectStore(repo)
+        return tree_files(store, store.tree(source.commit), source.path)
+
+
+@contextmanager
+def other_history(location: str) -> Iterator[tuple[History, str]]:
+    """Another repository's default branch, always in a copy: its own cache and settings are not believed."""
+    url = str(Repo(Path(location)).git_dir) if os.path.isdir(location) else checked_url(location)  # noqa: PTH112
+    with _scratch_repository() as repo:
+        if said := _fetch(repo, url, "--update-shallow", "HEAD:refs/asked"):
+            raise BadInput("fetch-failed", f"cannot fetch {location}: {said}", "check the path or URL")
+        fetched = Repo(repo.git_dir)
+        fetched.need_whole_history()
+        yield History(fetched, cached=False), fetched.commit("refs/asked")
+
+
+def _fetch(repo: Repo, url: str, option: str, refspec: str) -> str:
+    """What git said, if it failed."""
+    if is_local(url) and not url.startswith("file://"):
+        url = str(Path(url).absolute())
+    done = repo.attempt(*_FETCH, option, "--", url, refspec, env=_SAFE_TRANSPORTS)
+    return (" ".join(os.fsdecode(done.stderr).split())[:300] or "git failed") if done.returncode else ""
+
+
+@contextmanager
+def _scratch_repository() -> Iterator[Repo]:
+    with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
+        plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        options = ("--quiet", "--bare", "--template=", "--object-format=sha1")
+        subprocess.run(["git", "init", *options, folder], env=plain, check=True, capture_output=True)
+        yield Repo(Path(folder))

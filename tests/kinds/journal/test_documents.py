@@ -1,0 +1,81 @@
+import random
+
+import pytest
+
+from gitledger.errors import BadInput
+from gitledger.kinds.journal.documents import parse_document
+from gitledger.kinds.journal.words import word_diff
+
+
+def statements(text):
+    return {part.item: part.text for part in parse_document(text, "spec.md") if part.item}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## C-04 — Pay by card",
+        "## C-04 - Pay by card",
+        "### C–04 · Pay by card",
+        "## C-04 Pay by card",
+        "C-04: Pay by\ncard",
+        "- **C-04** Pay by *card*",
+        "1. [C-04] Pay by card <!-- ask Sam -->",
+        "- [x] `C-04` Pay by card",
+        "| Id | Text |\n|-|-|\n| C-04 | Pay by card |",
+        "---\ntitle: Spec\n---\n> C-04. Pay by card",
+    ],
+)
+def test_ways_to_write_a_statement(text):
+    assert statements(text) == {"C-04": "Pay by card"}
+
+
+@pytest.mark.parametrize(
+    "text", ["```\nC-04: x\n```", "<!--\nC-04: x\n-->", "SHA-256 is used.", "See C-04: x", "C-04, as agreed"]
+)
+def test_what_is_no_statement(text):
+    assert statements(text) == {}
+
+
+def test_each_line_belongs_to_the_nearest_statement():
+    text = "## ТЗ-1 Вход\n\nТело.\n\n- ТЗ-1.a1: 一\n  - 二\n- plain\n\n### More\n\nEnd.\n\n## Other\n\nLoose."
+    assert statements(text) == {"ТЗ-1": "Вход\nТело.\n• plain\nMore\nEnd.", "ТЗ-1.a1": "一\n• 二"}
+
+
+@pytest.mark.parametrize("form", ["C-{}: ", "**C-{}** ", "[C-{}] ", "-\u00a0C-{} - "])
+def test_statements_need_no_blank_line_between_them(form):
+    text = f"{form.format(1)}One, as in\nC-7. Wrapped.\n{form.format(2)}Two."
+    assert statements(text) == {"C-1": "One, as in C-7. Wrapped.", "C-2": "Two."}
+
+
+def test_a_link_target_is_part_of_the_statement():
+    assert statements("C-1: See [terms](a.pdf)") != statements("C-1: See [terms](b.pdf)")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("C-1: a\n\nC-1: b", "duplicate-statement"), ("C-1: " + "[<" * 251, "paragraph-too-large")],
+)
+def test_an_id_used_twice_or_a_costly_paragraph_is_refused(text, code):
+    with pytest.raises(BadInput) as refusal:
+        statements(text)
+    assert refusal.value.code == code
+
+
+def test_the_difference_is_by_word_or_by_character_where_there_are_no_spaces():
+    assert word_diff("in 1.5 days", "in 2.5 days") == [
+        ("=", "in "),
+        ("-", "1.5"),
+        ("+", "2.5"),
+        ("=", " days"),
+    ]
+    assert word_diff("三日以内", "五日以内") == [("-", "三"), ("+", "五"), ("=", "日以内")]
+
+
+def test_the_difference_always_gives_back_both_texts():
+    pick = random.Random(7)
+    for _ in range(300):
+        was, now = ("".join(pick.choices(["a", "бв", " ", "\n", "日", "1.5", "_"], k=12)) for _ in range(2))
+        runs = word_diff(was, now)
+        assert "".join(text for sign, text in runs if sign != "+") == was
+        assert "".join(text for sign, text in runs if sign != "-") == now

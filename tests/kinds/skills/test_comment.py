@@ -1,0 +1,55 @@
+import pytest
+
+from gitledger.errors import ChgError
+from gitledger.kinds.skills.comment import MARKER, NOTHING_LEFT, PullRequest
+from tests.kinds.skills.mock_github import BOT, TOKEN, mock_github
+
+
+@pytest.fixture
+def api():
+    with mock_github() as server:
+        yield server
+
+
+def post(api, markdown):
+    return PullRequest(api.url, "team/agents", 7, TOKEN).post(markdown)
+
+
+@pytest.mark.parametrize("login", [BOT, "release-account"])
+def test_one_comment_is_created_and_then_updated_in_place(api, login):
+    api.login = login
+    outcomes = [post(api, text) for text in ("", "one", "one", "two", "")]
+    assert outcomes == ["skipped", "created", "unchanged", "updated", "updated"]
+    assert [comment["body"] for comment in api.comments] == [f"{MARKER}\n{NOTHING_LEFT}"]
+
+
+def test_finds_its_comment_on_a_later_page_and_leaves_imitations_alone(api):
+    api.comments += [{"id": n, "user": {"login": "stranger"}, "body": MARKER} for n in range(150)]
+    assert [post(api, "one"), post(api, "two")] == ["created", "updated"]
+    assert [comment["body"] for comment in api.comments] == [MARKER] * 150 + [f"{MARKER}\ntwo"]
+
+
+def test_a_long_report_is_cut_to_fit(api):
+    assert post(api, "a row\n" * 20_000) == "created"
+
+
+@pytest.mark.parametrize(
+    ("status", "code"), [(403, "comment-refused"), (500, "comment-failed"), (302, "comment-failed")]
+)
+def test_failures_are_named_and_redirects_not_followed(api, status, code):
+    api.status = status
+    with pytest.raises(ChgError) as raised:
+        post(api, "one")
+    assert raised.value.code == code and TOKEN not in str(raised.value)
+    assert ("GET", "/elsewhere") not in api.requests
+
+
+def test_bad_settings_are_refused_before_any_request(api):
+    for settings, code in [
+        ((api.url.replace("http", "ftp"), "team/agents", 7, TOKEN), "bad-api-url"),
+        ((api.url, "team/..", 7, TOKEN), "bad-repository"),
+        ((api.url, "team/agents", 7, ""), "no-token"),
+    ]:
+        with pytest.raises(ChgError) as raised:
+            PullRequest(*settings)
+        assert raised.value.code == code
