@@ -176,7 +176,7 @@ class Ledger:
         with writing(self.path) as write:
             selection = select(write.ledger, [write.ledger.repo.relative(Path(path)) for path in named])
             details = Details(why, registry.annotate, agent=agent, allow_secret=allow_secret)
-            if selection.replaces and "plan" in selection.replaces.facts:
+            if selection.replaces and selection.replaces.plan:
                 details = details._replace(fields=tie_proposal(write, None, False, selection.replaces))
             proposed = propose(write, selection, details)
             entry, notes = proposed.entry, registry.notes_on(write.ledger.view, proposed)

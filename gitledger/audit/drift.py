@@ -28,9 +28,9 @@ def drift_finding(view: View, drift: Drift, *, protected: bool) -> Finding:
 
 def _proposals_onward(view: View, path: str) -> list[Record]:
     """Those that build on the approved content, or on one another."""
-    found = view.find(f"from:{view.state.approved_at(path).set_by}:{path}")
+    found = view.proposals_built_on(view.state.approved_at(path).set_by, path)
     for change in found:  # It grows as it is walked.
-        found += view.find(f"from:{change.hash}:{path}")
+        found += view.proposals_built_on(change.hash, path)
     return found
 
 
@@ -53,5 +53,5 @@ def _overtaken(view: View, path: str) -> Record | None:
     landed = view.get(view.state.approved_at(path).set_by)
     if landed is None or path not in landed.files:
         return None
-    rivals = [one for one in view.find(f"from:{landed.files[path].base}:{path}") if one != landed]
+    rivals = [one for one in view.proposals_built_on(landed.files[path].base, path) if one != landed]
     return next((one for one in rivals if judge(one, view, view.trust).status in (PROPOSED, APPROVED)), None)

@@ -61,15 +61,15 @@ def check_seal(view: View, saved: Json, keys: set[bytes], report: Report) -> Non
         report.problems.append(Finding(code, f"the saved seal {reason}", tip_path, view.commit, fix))
 
     tip_path = view.layout.entry_path(saved["tip_hash"])
-    imported = any(record.facts["seal"] == saved for record in view.find(f"kind:{schema.IMPORT}"))
+    imported = any(record.seal == saved for record in view.all_of_kind(schema.IMPORT))
     found, missing = behind([saved["tip_hash"]], view.get)
     if not imported and not any(seal.is_signed_by(saved, key) for key in keys):
         fail("seal-invalid", "was not made with any seal key that this ledger has had")
-    elif not view.state.custody.forgone().issuperset(map(view.layout.entry_path, missing)):
+    elif not view.state.custody.excused_paths().issuperset(map(view.layout.entry_path, missing)):
         fail("seal-not-contained", "covers entries that this ledger does not hold")
     elif not missing and len(found) != saved["count"]:
         fail("seal-invalid", f"counts {saved['count']} entries where there are {len(found)}")
-    elif view.state.custody.count + len(view.state.custody.forgone()) < saved["count"]:
+    elif view.state.custody.count + len(view.state.custody.excused_paths()) < saved["count"]:
         fail("seal-not-contained", "counts more entries than this ledger holds or has excused")
     elif missing:
         message = "the saved seal covers an entry that a recovery excused, so it cannot be counted exactly"
@@ -87,7 +87,9 @@ def check_memory(ledger: Ledger, remembered: Remembered) -> list[Finding]:
     if not gone and not set_aside:
         return []
     rules = Trust(view.layout, remembered.root, remembered.rules)
-    if view.state.custody.forgone().issuperset(gone) and new_recoveries(view, remembered.recoveries, rules):
+    if view.state.custody.excused_paths().issuperset(gone) and new_recoveries(
+        view, remembered.recoveries, rules
+    ):
         return []
     message = (
         f"this clone verified {remembered.commit[:10]} earlier, and the branch no longer carries on from it"

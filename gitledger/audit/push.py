@@ -11,7 +11,7 @@ from gitledger.audit.report import DRIFT, Report, new_root_finding
 from gitledger.changes.lineage import HISTORY_REPLACED, fork_between, new_recoveries, records_left_behind
 from gitledger.gate.custody import MISSING
 from gitledger.gate.findings import Finding
-from gitledger.gate.sources import Records
+from gitledger.gate.records import Records
 from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.fetched import Fetched
 from gitledger.git.history import History
@@ -126,10 +126,8 @@ class Push:
         """The one force push that passes: a scrub, whose recovery the accepted reviewers approved."""
         if before and after and after.trust.ledger_id == before.trust.ledger_id:
             recoveries = new_recoveries(after, before.state.recoveries, before.trust)
-            excused = {
-                (one["code"], one["path"], one["object"]) for r in recoveries for one in r.facts["excuses"]
-            }
-            named = {path for _, path, _ in excused} | before.state.custody.forgone()
+            excused = {excuse for recovery in recoveries for excuse in recovery.excuses or ()}
+            named = {path for _, path, _ in excused} | before.state.custody.excused_paths()
             if (HISTORY_REPLACED, "", update.old) in excused and named.issuperset(
                 records_left_behind(before, after)
             ):
@@ -213,7 +211,7 @@ class Push:
             path = folder + name
             if (
                 node is None
-                or path in view.state.custody.forgone()
+                or path in view.state.custody.excused_paths()
                 or any(tree.node(path) == node for tree in trees)
             ):
                 continue
@@ -235,12 +233,12 @@ class Push:
     def _all_branches(self, after: View) -> list[Records]:
         """Only a landing can meet a rejection, so without one no other branch is read."""
         commits = {*self._accepted.values(), *self._after.values()}
-        return [Fetched(self._history, after, commits)] if after.journey.landings else []
+        return [Fetched(self._history, after, commits)] if after.events.landings else []
 
 
 def _dropped(before: View, after: View, reported: set[str]) -> list[Finding]:
     """One step from the merge base cannot see that the branch let go of its own records."""
-    spared = reported | after.state.custody.forgone()
+    spared = reported | after.state.custody.excused_paths()
     message, fix = "this record was on the branch and is gone", "run `git chg sync` to bring it back"
     return [
         Finding(MISSING, message, path, after.commit, fix)
@@ -253,10 +251,10 @@ def _tolerate_pending_recovery(after: View, report: Report) -> None:
     """A scrubbed history has to reach its reviewers somehow, and an unprotected branch is the way."""
     pending = [
         change
-        for change in (after.find("recovery") if report.problems else ())
+        for change in (after.recovery_proposals() if report.problems else ())
         if after.trust.signer(change) and judge(change, after, after.trust).status in (PROPOSED, APPROVED)
     ]
-    named = {excuse["path"] for change in pending for excuse in change.facts["excuses"]}
+    named = {excuse.path for change in pending for excuse in change.excuses or ()}
     report.warnings += [one for one in report.problems if one.path and one.path in named]
     report.problems = [one for one in report.problems if not (one.path and one.path in named)]
 

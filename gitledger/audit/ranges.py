@@ -8,7 +8,7 @@ from gitledger.changes.draft import reassess
 from gitledger.errors import Refused
 from gitledger.gate.findings import Finding
 from gitledger.gate.policy import UNKNOWN_KEY
-from gitledger.gate.sources import Held, Records
+from gitledger.gate.records import Held, Records
 from gitledger.gate.state import Landing
 from gitledger.gate.status import judge, replacements
 from gitledger.gate.trust import Trust
@@ -30,7 +30,7 @@ def judge_range(
     protected: bool,
     main: View | None = None,
 ) -> Report:
-    """`after` must have been replayed over the range itself, so that its journey holds the new landings.
+    """`after` must have been replayed over the range itself, so that its events holds the new landings.
 
     Where the `main` branch enforces, so does every protected one.
     """
@@ -90,16 +90,16 @@ def new_drift(before: View | None, after: View, *, protected: bool) -> list[Find
 
 def unsound_landings(before: View | None, after: View, everywhere: Records) -> Iterator[Finding]:
     """New landings that replay accepts, but a fresh scan or a reviewer's objection does not."""
-    landed = {landing.change: landing for landing in after.journey.landings}
-    replaced = {record.facts.get("replaces") for name in landed if (record := after.get(name))}
+    landed = {landing.change: landing for landing in after.events.landings}
+    replaced = {record.replaces for name in landed if (record := after.get(name))}
     for name, landing in landed.items():
         change = after.get(name)
         if change is None or (before and before.landing(name)):
             continue
         still_sets = [path for path in change.files if after.state.approved_at(path).set_by == name]
-        rules = after.journey.rules_at_landing[name]
+        rules = after.events.rules_at_landing[name]
         if still_sets and (objections := judge(change, everywhere, rules).objections):
-            who, decision = objections[0].author, objections[0].facts["decision"]
+            who, decision = objections[0].author, objections[0].decision
             message = f"{change.change_id} lands here although {who} decided {decision}"
             fix = f"git fetch; git chg show {change.change_id}"
             yield Finding("standing-rejection", message, still_sets[0], landing.commit, fix)
@@ -109,8 +109,8 @@ def unsound_landings(before: View | None, after: View, everywhere: Records) -> I
 
 def could_need_more(view: View, change: Record, landing: Landing) -> bool:
     """Whether any risk level would have asked for more than the change had. If not, a scan is spared."""
-    policy = view.journey.rules_at_landing[change.hash].policy
-    counted = view.journey.rules_at_landing[change.hash].reviewers.intersection(landing.approvers)
+    policy = view.events.rules_at_landing[change.hash].policy
+    counted = view.events.rules_at_landing[change.hash].reviewers.intersection(landing.approvers)
     return bool(policy.plan_required_from) or len(counted) - landing.self_approved < max(
         policy.approvals.values()
     )
@@ -120,10 +120,10 @@ def _understated(view: View, change: Record, landing: Landing) -> Iterator[Findi
     """The change, and the plan that let it in, must each satisfy the level that today's scan finds."""
     if not could_need_more(view, change, landing):
         return
-    rules = view.journey.rules_at_landing[change.hash]
-    plan = view.get(change.facts.get("plan", "")) if rules.policy.plan_required_from else None
-    for record in (change, plan) if plan and "submits_plan" in plan.facts else (change,):
-        recorded, found = record.facts["risk_level"], found_level(view, record, rules)
+    rules = view.events.rules_at_landing[change.hash]
+    plan = view.get(change.plan) if rules.policy.plan_required_from else None
+    for record in (change, plan) if plan and plan.submits_plan else (change,):
+        recorded, found = record.risk_level, found_level(view, record, rules)
         if found != recorded and (lacking := judge(record, view, rules, found).lacking):
             message = f"{record.change_id} is recorded as {recorded} but scans as {found}, and so needs "
             path, fix = min(change.files, default=""), f"git chg show {record.change_id}"

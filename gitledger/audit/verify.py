@@ -48,14 +48,14 @@ def verify(
         return Verification(_without_ledger(history, commit, expected=bool(root or seal)), None, [])
     ledger = Ledger(history, revision)
     view, report = ledger.view, Report(view=ledger.view, strict=strict)
-    history.resurvey(view)
+    history.recheck_drift(view)
     stretches = stretches_of(ledger)
-    past_drift = [drift for stretch in stretches for drift in stretch.journey.past_drift]
+    past_drift = [drift for stretch in stretches for drift in stretch.events.past_drift]
 
     report.problems += _record_problems(ledger)
     _check_pins(ledger, stretches, root, seal, report)
     report.problems += registry.problems(view, None)
-    report.warnings += [note for stretch in stretches for note in stretch.journey.notes]
+    report.warnings += [note for stretch in stretches for note in stretch.events.notes]
     report.warnings += _breaks_and_recoveries(view)
     if revision == "HEAD" and repo.work_tree:
         report.warnings += _uncommitted_records(ledger)
@@ -93,7 +93,7 @@ def stretches_of(ledger: Ledger) -> list[View]:
 
 def _record_problems(ledger: Ledger) -> list[Finding]:
     problems = ledger.state.custody.problems()
-    spared = {problem.path for problem in problems} | ledger.state.custody.forgone()
+    spared = {problem.path for problem in problems} | ledger.state.custody.excused_paths()
     own = ledger.first_parent_view.state.custody.problems()
     return problems + [one for one in own if one.code == MISSING and one.path not in spared]
 
@@ -107,7 +107,7 @@ def _check_pins(
     if remembered:
         report.problems += pins.check_memory(ledger, remembered)
     if seal:
-        keys = {key for stretch in stretches for key in stretch.journey.seal_keys}
+        keys = {key for stretch in stretches for key in stretch.events.seal_keys}
         pins.check_seal(ledger.view, seal, keys, report)
     if branch and not report.problems:
         pins.remember(ledger, branch)
@@ -129,11 +129,9 @@ def _breaks_and_recoveries(view: View) -> Iterator[Finding]:
         change, landing = view.get(name), view.landing(name)
         if change and landing:
             recovery = f"the recovery {change.change_id}, approved by {', '.join(landing.approvers)},"
-            for excuse in change.facts["excuses"]:
-                yield Finding(
-                    "excused", f"{recovery} excuses {excuse['code']}", excuse["path"], landing.commit
-                )
-            if not change.facts["excuses"]:
+            for excuse in change.excuses or ():
+                yield Finding("excused", f"{recovery} excuses {excuse.code}", excuse.path, landing.commit)
+            if not change.excuses:
                 yield Finding(
                     "excused", f"{recovery} accepted the files as they stood", commit=landing.commit
                 )
@@ -156,11 +154,11 @@ def _past_drift_finding(drift: Drift) -> Finding:
 def _worse_today(stretch: View, tip: View, every: bool) -> Iterator[Finding]:
     """Unless `every`, it spares a change no longer in force that had approvals enough for any level."""
     in_force = {approved.set_by for approved in tip.state.approved.values()}
-    for landing in stretch.journey.landings:
+    for landing in stretch.events.landings:
         change = stretch.get(landing.change)
         if change and (every or change.hash in in_force or could_need_more(stretch, change, landing)):
-            recorded = change.facts["risk_level"]
-            found = found_level(stretch, change, stretch.journey.rules_at_landing[change.hash])
+            recorded = change.risk_level
+            found = found_level(stretch, change, stretch.events.rules_at_landing[change.hash])
             if RISK_LEVELS.index(found) > RISK_LEVELS.index(recorded):
                 message = f"{change.change_id} was recorded as {recorded}, and today's scan says {found}"
                 fix = f"git chg show {change.change_id}"

@@ -50,8 +50,8 @@ def check_decidable(ledger: Ledger, change: Record, decision: str) -> None:
 
 def bring_change(write: Write, change: Record) -> list[Record]:
     """Copies here a change, and what its proposer and the registered signers have said of it."""
-    shelf, trust = write.ledger.everywhere, write.ledger.trust
-    about = [*shelf.find(f"on:{change.hash}"), *shelf.find(f"replaces:{change.hash}")]
+    record_store, trust = write.ledger.everywhere, write.ledger.trust
+    about = [*record_store.responses_to(change.hash), *record_store.proposals_replacing(change.hash)]
     weighty = [
         one.hash
         for one in about
@@ -126,7 +126,7 @@ def withdraw(write: Write, change: Record, why: str, agent: str | None = None) -
     write.bring([change.hash])
     fields = {"change_id": change.change_id, "proposal_hash": change.hash, "rationale": need_reason(why)}
     entry = write.add_authored(schema.WITHDRAWAL, "withdrawal", fields, agent)
-    write.commit(f"Withdraw {change.change_id}: {change.facts['target']}", why)
+    write.commit(f"Withdraw {change.change_id}: {change.target}", why)
     return entry
 
 
@@ -152,7 +152,7 @@ def _add_decision(write: Write, decision: Decision) -> Json:
             "decided_at": now(),
             "decision": decision.decision,
             "rationale": need_reason(decision.why),
-            "supersedes": superseded.facts["decision_id"] if superseded else None,
+            "supersedes": superseded.decision_id if superseded else None,
         }
     )
 
@@ -161,9 +161,9 @@ def _superseded(ledger: Ledger, decision: Decision, earlier: list[Record], me: s
     if decision.supersedes is None:
         return None
     start = "dec_" + decision.supersedes.upper().removeprefix("DEC_")
-    matches = [one for one in earlier if one.facts["decision_id"].startswith(start)]
+    matches = [one for one in earlier if one.decision_id.startswith(start)]
     show = f"git chg show {decision.change.change_id}"
-    if len({one.facts["decision_id"] for one in matches}) != 1:
+    if len({one.decision_id for one in matches}) != 1:
         message = f"'{decision.supersedes}' is not the id of exactly one decision on this change"
         raise BadInput("unknown-decision", message, show)
     if person(matches[0].author) != me and proposer_of(decision.change, ledger.trust) == me:
@@ -175,9 +175,7 @@ def _superseded(ledger: Ledger, decision: Decision, earlier: list[Record], me: s
 
 
 def _message(decisions: list[Decision]) -> tuple[str, str]:
-    subjects = [
-        f"{_VERBS[one.decision]} {one.change.change_id}: {one.change.facts['target']}" for one in decisions
-    ]
+    subjects = [f"{_VERBS[one.decision]} {one.change.change_id}: {one.change.target}" for one in decisions]
     if len(decisions) == 1:
         return subjects[0], decisions[0].why
     return f"Decide {len(decisions)} changes", "\n".join(subjects)

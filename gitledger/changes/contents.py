@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gitledger.errors import Refused
-from gitledger.git.view import Shelf, View
+from gitledger.git.view import RecordStore, View
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
@@ -16,41 +16,47 @@ class Content(NamedTuple):
     data: bytes
 
 
-def edits_of(view: View, shelf: Shelf, change: Record) -> list[Edit]:
+def edits_of(view: View, record_store: RecordStore, change: Record) -> list[Edit]:
     """What the change does. A masked text that this clone cannot find counts as absent, never as claimed."""
-    entry = shelf.entry(change)
+    entry = record_store.entry(change)
     if not change.files:
         return [Edit(entry["target"], entry["before"].encode() or None, entry["after"].encode() or None)]
     edits = []
     for path, (base, before, after) in sorted(change.files.items()):
         if before != after:
-            earlier = _recorded(view, shelf, entry, "before", before)
+            earlier = _recorded(view, record_store, entry, "before", before)
             if earlier is None:
-                earlier = content_set_by(view, shelf, base, path, before)
+                earlier = content_set_by(view, record_store, base, path, before)
             edits.append(
-                Edit(path, earlier, _needed(path, after, _recorded(view, shelf, entry, "after", after)))
+                Edit(
+                    path, earlier, _needed(path, after, _recorded(view, record_store, entry, "after", after))
+                )
             )
     return edits
 
 
-def content_after(view: View, shelf: Shelf, change: Record, path: str) -> bytes | None:
+def content_after(view: View, record_store: RecordStore, change: Record, path: str) -> bytes | None:
     version = change.files[path].after
-    return _needed(path, version, content_set_by(view, shelf, change.hash, path, version))
+    return _needed(path, version, content_set_by(view, record_store, change.hash, path, version))
 
 
-def content_set_by(view: View, shelf: Shelf, setter: str, path: str, version: Version) -> bytes | None:
+def content_set_by(
+    view: View, record_store: RecordStore, setter: str, path: str, version: Version
+) -> bytes | None:
     """The bytes that a proposal or the adoption gave to `path`. None if absent, or nowhere to be found."""
     if version is None:
         return None
-    record = shelf.get(setter)
+    record = record_store.get(setter)
     while record and record.kind == schema.PROPOSAL and path in record.files:
         file = record.files[path]
         if file.before != file.after:
-            if (found := _recorded(view, shelf, shelf.entry(record), "after", version)) is not None:
+            if (
+                found := _recorded(view, record_store, record_store.entry(record), "after", version)
+            ) is not None:
                 return found
             break
-        record = shelf.get(file.base)
-    if record and (text := record.facts.get("trust_files", {}).get(path)) is not None:
+        record = record_store.get(file.base)
+    if record and (text := record.trust_files.get(path)) is not None:
         return _if_matching(text.encode(), version)
     for tree in (view.tree, view.source.store.tree(view.state.adopted_at or None)):
         if (node := tree.node(path)) and digest_of(view.source.version(node)) == digest_of(version):
@@ -63,12 +69,14 @@ def approved_content(view: View, path: str) -> bytes | None:
     return content_set_by(view, view, set_by, path, version)
 
 
-def _recorded(view: View, shelf: Shelf, entry: Json, side: str, version: Version) -> bytes | None:
+def _recorded(
+    view: View, record_store: RecordStore, entry: Json, side: str, version: Version
+) -> bytes | None:
     if version is None:
         return None
     if not entry.get("in_blobs"):
         return _if_matching(entry[side].encode(), version)
-    node = shelf.record_file(view.layout.blob_path(digest_of(version)))
+    node = record_store.record_file(view.layout.blob_path(digest_of(version)))
     return _if_matching(view.source.content(node), version) if node else None
 
 

@@ -10,7 +10,7 @@ from gitledger.errors import BadInput, Refused
 from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.gate.team_rules import TeamRules
 from gitledger.git.source import too_large
-from gitledger.git.view import Shelf, View
+from gitledger.git.view import RecordStore, View
 from gitledger.git.writer import Write
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
@@ -33,7 +33,7 @@ class Draft:
     """A change under assessment: being proposed, or recorded and now scanned again by a reviewer or gate."""
 
     view: View  # Its tree has the files around the change, whose own may not be in it yet.
-    shelf: Shelf
+    record_store: RecordStore
     edits: list[Edit]
     fields: Json  # The entry so far, `files` included. What is added here is stored only when proposing.
     flags: list[Flag] = field(default_factory=list)
@@ -61,10 +61,12 @@ def assess(draft: Draft, annotate: Annotate, team: TeamRules) -> ScanResult:
 
 
 def reassess(
-    view: View, shelf: Shelf, change: Record, annotate: Annotate, team: TeamRules | None = None
+    view: View, record_store: RecordStore, change: Record, annotate: Annotate, team: TeamRules | None = None
 ) -> ScanResult:
     """Today's scan of a recorded change, whatever its proposer recorded."""
-    draft = Draft(view, shelf, edits_of(view, shelf, change), {"files": {}, **shelf.entry(change)})
+    draft = Draft(
+        view, record_store, edits_of(view, record_store, change), {"files": {}, **record_store.entry(change)}
+    )
     return assess(draft, annotate, team or view.trust.policy.team_rules)
 
 

@@ -38,9 +38,9 @@ def inbox(here: Ledger, level_today: Callable[[Ledger, Record], str]) -> Inbox:
             overtaken += _wants(ledgers[0], change, me)
             continue
         try:
-            level = max(record.facts["risk_level"], level_today(ledger, record), key=RISK_LEVELS.index)
+            level = max(record.risk_level, level_today(ledger, record), key=RISK_LEVELS.index)
         except ChgError:
-            level = record.facts["risk_level"]  # It will not show either, and can then only be turned down.
+            level = record.risk_level  # It will not show either, and can then only be turned down.
         if _wants(ledger, change := describe(ledger, record, level), me):
             waiting.append(Waiting(change, level, ledger, _approved_earlier(ledger, record, me)))
     return Inbox(sorted(waiting, key=lambda one: -RISK_LEVELS.index(one.level)), overtaken)
@@ -91,10 +91,10 @@ def _wants(ledger: Ledger, change: Change, me: str) -> bool:
 
 def _approved_earlier(ledger: Ledger, record: Record, me: str) -> Record | None:
     earlier: Record | None = record
-    while earlier and (earlier := ledger.everywhere.get(earlier.facts.get("replaces", ""))):
+    while earlier and (earlier := ledger.everywhere.get(earlier.replaces)):
         if earlier.kind != schema.PROPOSAL or not ledger.trust.same_author(earlier, record):
             break
         mine = [one for one in decisions_on(ledger, earlier) if ledger.trust.signer(one) == me]
-        if mine and mine[-1].facts["decision"] == schema.APPROVED:
+        if mine and mine[-1].decision == schema.APPROVED:
             return earlier
     return None

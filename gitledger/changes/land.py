@@ -19,7 +19,7 @@ def apply(write: Write, change: Record, annotate: Annotate) -> str | None:
     """Returns the commit, or None where the files are in place already. It also undoes drift from them."""
     ledger = write.ledger
     check_decidable(ledger, change, "applied")
-    if not change.files and "excuses" not in change.facts:
+    if not change.files and not change.is_recovery:
         message = f"{change.change_id} is about something outside git, and has no files to commit"
         raise Refused("nothing-to-apply", message, f"git chg show {change.change_id}")
     landed = ledger.view.landing(change.hash)
@@ -46,7 +46,7 @@ def apply(write: Write, change: Record, annotate: Annotate) -> str | None:
         raise Refused("cannot-land", message, "git chg status")
     if not write.nodes:
         return None
-    subject = f"Apply {change.change_id}: {change.facts['target']}"
+    subject = f"Apply {change.change_id}: {change.target}"
     return write.commit(subject, ledger.everywhere.entry(change)["rationale"])
 
 

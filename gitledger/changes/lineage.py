@@ -26,7 +26,7 @@ def fork_between(history: History, old: str, new: str) -> Fork:
     places = {commit: place for place, (commit, _) in enumerate(new_line)}
     fork, old_line = first_parents(history.store, old, places)
     old_view = history.followed(fork, old_line)
-    left_out = old_view.journey.touching_commits if old_view else []
+    left_out = old_view.events.relevant_commits if old_view else []
     return Fork(fork, new_line[places[fork] + 1 :] if fork else new_line, left_out)
 
 

@@ -116,10 +116,7 @@ def replaceable(ledger: Ledger, changes: list[Change]) -> Record | None:
         change
         for change in mine
         if not replacements(change.record, ledger.view, ledger.trust)
-        and any(
-            one.facts.get("decision") == schema.APPROVED
-            for one in ledger.view.find(f"on:{change.record.hash}")
-        )
+        and any(one.decision == schema.APPROVED for one in ledger.view.responses_to(change.record.hash))
     ]
     return (live or once_approved)[-1].record if live or once_approved else None
 

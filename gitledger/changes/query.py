@@ -30,13 +30,12 @@ class Change(NamedTuple):
         return bool(self.record.files) or self.status != schema.APPROVED
 
     def summary(self) -> Json:
-        facts = self.record.facts
         return {
             "change_id": self.record.change_id,
-            "target": facts["target"],
-            "change_type": facts["change_type"],
+            "target": self.record.target,
+            "change_type": self.record.change_type,
             "status": self.status,
-            "risk_level": facts["risk_level"],
+            "risk_level": self.record.risk_level,
             "proposed_at": self.record.time,
         }
 
@@ -44,7 +43,7 @@ class Change(NamedTuple):
 def describe(ledger: Ledger, record: Record, found_level: str | None = None) -> Change:
     if record.kind == schema.IMPORTED_PROPOSAL:
         decisions = decisions_on(ledger, record)
-        return Change(record, decisions[-1].facts["decision"] if decisions else PROPOSED, None, None)
+        return Change(record, decisions[-1].decision if decisions else PROPOSED, None, None)
     verdict = judge(record, ledger.everywhere, ledger.trust, found_level)
     landing = ledger.landing(record.hash)
     # Authority was judged when it landed, and nothing that came later undoes that.
@@ -52,43 +51,43 @@ def describe(ledger: Ledger, record: Record, found_level: str | None = None) -> 
 
 
 def change_json(ledger: Ledger, record: Record) -> Json:
-    change, shelf = describe(ledger, record), ledger.everywhere
+    change, record_store = describe(ledger, record), ledger.everywhere
     approval = change.landing or change.verdict
     delegated = change.verdict and change.verdict.delegated
-    delegated_by = ledger.state.delegations.get(record.facts["risk_level"], ()) if delegated else ()
+    delegated_by = ledger.state.delegations.get(record.risk_level, ()) if delegated else ()
     return {
         "status": change.status,
         "landed": change.landing.commit if change.landing else None,
         "approvers": list(approval.approvers) if approval else [],
         "self_approved": bool(approval and approval.self_approved),
         "delegated_by": list(change.landing.delegated_by if change.landing else delegated_by),
-        "proposal": shelf.entry(record),
-        "decisions": [shelf.entry(decision) for decision in decisions_on(ledger, record)],
+        "proposal": record_store.entry(record),
+        "decisions": [record_store.entry(decision) for decision in decisions_on(ledger, record)],
     }
 
 
 def decisions_on(ledger: Ledger, change: Record) -> list[Record]:
     """Oldest first, whether they count or not."""
     if change.kind == schema.IMPORTED_PROPOSAL:
-        same_id = ledger.view.find(f"id:{change.change_id}")
+        same_id = ledger.view.with_change_id(change.change_id)
         return parents_first(one for one in same_id if one.kind == schema.IMPORTED_DECISION)
-    about = ledger.everywhere.find(f"on:{change.hash}")
+    about = ledger.everywhere.responses_to(change.hash)
     return parents_first(one for one in about if one.kind == schema.DECISION)
 
 
 def all_changes(ledger: Ledger) -> list[Change]:
     """Oldest first."""
-    records = _ours(ledger, ledger.everywhere.find(f"kind:{schema.PROPOSAL}"))
-    records += ledger.view.find(f"kind:{schema.IMPORTED_PROPOSAL}")
+    records = _ours(ledger, ledger.everywhere.all_of_kind(schema.PROPOSAL))
+    records += ledger.view.all_of_kind(schema.IMPORTED_PROPOSAL)
     return [describe(ledger, record) for record in _by_age(records)]
 
 
 def unlanded_changes(ledger: Ledger, paths: set[str] | None = None) -> list[Change]:
     """Oldest first. The cost follows their number, and not the ledger's size."""
     landed = ledger.view.landed()
-    landed -= {name for name in ledger.view.journey.rules_at_landing if ledger.lands_on_merge(name)}
+    landed -= {name for name in ledger.view.events.rules_at_landing if ledger.lands_on_merge(name)}
     landed = landed.union(*(view.landed() for view in ledger.protected_views))
-    records = ledger.everywhere.find_except(f"kind:{schema.PROPOSAL}", landed, paths)
+    records = ledger.everywhere.proposals_except(landed, paths)
     return [describe(ledger, one) for one in _by_age(records) if one.ledger_id == ledger.trust.ledger_id]
 
 
@@ -115,7 +114,7 @@ def objections_to_the_same(ledger: Ledger, change: Record) -> list[Record]:
         other.hash: other
         for path, file in change.files.items()
         if file.before != file.after
-        for other in ledger.everywhere.find(f"from:{file.base}:{path}")
+        for other in ledger.everywhere.proposals_built_on(file.base, path)
         if other.hash != change.hash and other.files[path].after == file.after
     }
     return [
@@ -127,13 +126,9 @@ def find_change(ledger: Ledger, typed: str) -> Record:
     """By its id or a unique start of it, with or without `chg_`; by its entry hash; or by a plan's id."""
     name = typed.strip()
     start = name[4:] if name.lower().startswith("chg_") else name
-    found = ledger.everywhere.find_by_prefix(f"id:chg_{start.upper()}") if name else []
+    found = ledger.everywhere.with_change_id_starting(f"chg_{start.upper()}") if name else []
     if name.lower().startswith("plan-"):
-        found = [
-            one
-            for one in ledger.everywhere.find_by_prefix(f"subject:{name.lower()}")
-            if "submits_plan" in one.facts
-        ]
+        found = [one for one in ledger.everywhere.with_subject_starting(name.lower()) if one.submits_plan]
     elif len(name) == 64 and (by_hash := ledger.everywhere.get(name.lower())):
         found = [by_hash]
     native = _ours(ledger, [one for one in found if one.kind == schema.PROPOSAL])
@@ -156,7 +151,7 @@ def find_change(ledger: Ledger, typed: str) -> Record:
 
 def touches(change: Record, path: str) -> bool:
     """Whether it changes `path` or something below it."""
-    names = change.files or [change.facts["target"]]
+    names = change.files or [change.target]
     return any(is_within(name, path) for name in names)
 
 

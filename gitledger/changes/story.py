@@ -13,7 +13,7 @@ from gitledger.ledger.signers import person
 
 def story(ledger: Ledger, path: str | None = None, by: str | None = None) -> Iterator[Json]:
     """`by` is an address or a key's fingerprint. An address also finds its keys under other names."""
-    records = parents_first(ledger.everywhere.find_by_prefix("kind:"))
+    records = parents_first(ledger.everywhere.every_record())
     keys = {key for key, owner in ledger.trust.key_owners.items() if by and owner == person(by)}
     for record in reversed(records):
         change = _change_of(ledger, record)
@@ -26,14 +26,14 @@ def story(ledger: Ledger, path: str | None = None, by: str | None = None) -> Ite
 
 def _change_of(ledger: Ledger, record: Record) -> Record | None:
     if record.kind == schema.IMPORTED_DECISION:
-        same_id = ledger.everywhere.find(f"id:{record.change_id}")
+        same_id = ledger.everywhere.with_change_id(record.change_id)
         return next((one for one in same_id if one.kind == schema.IMPORTED_PROPOSAL), None)
     change = ledger.everywhere.get(record.proposal_hash or record.hash)
     return change if change and change.kind in (schema.PROPOSAL, schema.IMPORTED_PROPOSAL) else None
 
 
 def _in_baseline(record: Record, path: str) -> bool:
-    return any(is_within(name, path) for name in record.facts.get("baseline", ()))
+    return any(is_within(name, path) for name in record.baseline)
 
 
 def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str | None) -> Json:
@@ -43,12 +43,12 @@ def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str
         "entry_type": entry["entry_type"],
         "time": record.time,
         "author": record.author,
-        "agent": record.facts.get("agent"),
+        "agent": record.agent,
         "key": fingerprint,
         "registered": ledger.trust.signer(record) is not None,
         "change_id": change.change_id if change else None,
-        "target": change.facts["target"] if change else None,
-        "decision": record.facts.get("decision"),
+        "target": change.target if change else None,
+        "decision": record.decision or None,
         "rationale": entry.get("rationale") if change else None,
         "landed": landing.commit if landing else None,
     }

@@ -21,7 +21,7 @@ def gather(write: Write, change: Record | None = None) -> None:
         with suppress(Refused):
             bring_change(write, proposal)
     ledger = write.ledger
-    for decision in ledger.everywhere.only_elsewhere(f"kind:{schema.DECISION}"):
+    for decision in ledger.everywhere.only_elsewhere(schema.DECISION):
         if ledger.trust.is_reviewers_decision(decision):
             with suppress(Refused):
                 write.bring([decision.hash])
@@ -29,11 +29,11 @@ def gather(write: Write, change: Record | None = None) -> None:
 
 def _restore_missing(write: Write) -> None:
     ledger = write.ledger
-    custody, forgone = ledger.state.custody, ledger.state.custody.forgone()
+    custody, excused_paths = ledger.state.custody, ledger.state.custody.excused_paths()
     # On an unprotected branch, what it dropped of its own records shows only commit by commit.
-    for path in {*custody.lost, *ledger.first_parent_view.state.custody.lost} - forgone:
+    for path in {*custody.lost, *ledger.first_parent_view.state.custody.lost} - excused_paths:
         write.restore(path)
-    for path in custody.gaps.keys() - forgone - write.nodes.keys():
+    for path in custody.missing_links.keys() - excused_paths - write.nodes.keys():
         name = ledger.layout.named_hash(path)
         if name and path.startswith(ledger.layout.entries):
             with suppress(Refused):
@@ -48,7 +48,7 @@ def _explaining_drift(write: Write) -> list[Record]:
     return [
         change
         for path, drift in ledger.state.drift.items()
-        for change in ledger.everywhere.find(f"from:{ledger.state.approved_at(path).set_by}:{path}")
+        for change in ledger.everywhere.proposals_built_on(ledger.state.approved_at(path).set_by, path)
         if change.files[path].after == drift.version
         and judge(change, ledger.everywhere, ledger.trust).status == schema.APPROVED
     ]

@@ -20,8 +20,8 @@ def values_for(path: list[str], option: str, metavar: str, typed: str) -> Iterab
     if metavar == "EMAIL":
         return sorted(Ledger.open().trust.people)
     if metavar == "DEC":
-        decisions = Ledger.open().everywhere.find(f"kind:{schema.DECISION}")
-        return sorted(one.facts["decision_id"] for one in decisions)
+        decisions = Ledger.open().everywhere.all_of_kind(schema.DECISION)
+        return sorted(one.decision_id for one in decisions)
     if metavar in ("D-xxx", "Q-xxx", "A-xxx"):
         from gitledger.kinds.memory.memory import Memory
 
@@ -55,6 +55,6 @@ def _change_ids(command: str, typed: str) -> list[str]:
     elif command == "apply":
         records = [change.record for change in open_changes(ledger) if change.status == schema.APPROVED]
     else:
-        records = ledger.everywhere.find_by_prefix(f"id:chg_{typed[4:].upper()}")
+        records = ledger.everywhere.with_change_id_starting(f"chg_{typed[4:].upper()}")
         records = [one for one in records if command != "revert" or ledger.landing(one.hash)]
     return sorted(record.change_id for record in records)

@@ -11,7 +11,6 @@ from gitledger.ledger.layout import LAYOUTS, Layout
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import ADOPTION, RISK_LEVELS, InvalidRecord
 from gitledger.ledger.signers import person
-from gitledger.ledger.versions import version_from_json
 
 _ENTRY_FOLDERS = tuple(layout.entries for layout in LAYOUTS.values())
 
@@ -50,7 +49,7 @@ def start_from(
         for path in layout.trust_files:
             node = step.tree.node(path)
             in_tree = objects.version(node) if node else None
-            differs.append(in_tree != version_from_json(adoption.facts["baseline"].get(path)))
+            differs.append(in_tree != adoption.baseline.get(path))
         return differs, adoption.hash
 
     chosen = min(adoptions, key=differences, default=None)
@@ -67,16 +66,13 @@ def start_from(
 def _initial_state(layout: Layout, adoption: Record, commit: str) -> State:
     texts = {
         path: rules_text(path, text.encode())
-        for path, text in adoption.facts["trust_files"].items()
+        for path, text in adoption.trust_files.items()
         if path in layout.trust_files
     }
     trust = Trust(layout, adoption.hash, texts)
-    baseline = {
-        path: Approved(version_from_json(version), adoption.hash)
-        for path, version in adoption.facts["baseline"].items()
-    }
+    baseline = {path: Approved(version, adoption.hash) for path, version in adoption.baseline.items()}
     delegated = [level for level in RISK_LEVELS if not trust.policy.approvals[level]]
     state = State(trust, commit, baseline, delegations=dict.fromkeys(delegated, (person(adoption.author),)))
-    if "previous" in adoption.facts:
-        state.earlier_roots.append(adoption.facts["previous"]["ledger_id"])
+    if adoption.previous_root:
+        state.earlier_roots.append(adoption.previous_root)
     return state

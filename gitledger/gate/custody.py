@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from gitledger.gate.findings import Finding
-from gitledger.gate.sources import Changes, Held, Node, Objects, Step, Tree
+from gitledger.gate.records import Held
+from gitledger.gate.sources import Changes, Node, Objects, Step, Tree
 from gitledger.ledger import schema
 from gitledger.ledger.layout import Layout
 from gitledger.ledger.record import Record
@@ -21,25 +22,26 @@ class Custody:
     tips: set[str] = field(default_factory=set)
     invalid: set[str] = field(default_factory=set)  # Files in the tree that are not what they are named.
     lost: dict[str, tuple[str, str]] = field(default_factory=dict)  # Path: its blob, the commit that lost it.
-    gaps: dict[str, tuple[str, str]] = field(default_factory=dict)  # Path: the entry that wants it, a commit.
+    # Path: the entry that links to it, and the commit that brought that entry.
+    missing_links: dict[str, tuple[str, str]] = field(default_factory=dict)
     faults: list[Finding] = field(default_factory=list)
     excused: set[tuple[str, str, str]] = field(default_factory=set)
 
     def problems(self) -> list[Finding]:
-        forgone = self.forgone()
+        excused_paths = self.excused_paths()
         found = [fault for fault in self.faults if fault.identity not in self.excused]
         for path, (_, commit) in self.lost.items():
-            if path not in forgone and path not in self.invalid:
+            if path not in excused_paths and path not in self.invalid:
                 found.append(
                     Finding(MISSING, "this record was on the branch and is gone", path, commit, _SYNC)
                 )
-        for path, (wanted_by, commit) in self.gaps.items():
-            if path not in forgone:
+        for path, (wanted_by, commit) in self.missing_links.items():
+            if path not in excused_paths:
                 message = f"entry {wanted_by[:12]} links to this record, which the branch does not hold"
                 found.append(Finding(BROKEN_LINK, message, path, commit, _SYNC))
         return found
 
-    def forgone(self) -> set[str]:
+    def excused_paths(self) -> set[str]:
         """The records whose absence an approved recovery has excused."""
         return {path for code, path, _ in self.excused if code in (ALTERED, MISSING, BROKEN_LINK)}
 
@@ -60,7 +62,7 @@ class Intake:
     def __init__(self, custody: Custody, held: Held, layout: Layout, objects: Objects, step: Step) -> None:
         self.arrivals: dict[str, Record] = {}
         self.restored: list[Finding] = []
-        self.closed_a_gap = False
+        self.filled_a_missing_link = False
         self._custody, self._held, self._layout = custody, held, layout
         self._objects, self._step = objects, step
         self._new_paths: set[str] = set()
@@ -112,9 +114,9 @@ class Intake:
         unsigned = {name for name, record in self.arrivals.items() if record.kind in schema.IMPORTED}
         if not unsigned:
             return
-        vouched = [r.facts["seal"]["tip_hash"] for r in self.arrivals.values() if r.kind == schema.IMPORT]
+        vouched = [r.seal["tip_hash"] for r in self.arrivals.values() if r.kind == schema.IMPORT]
         for name in unsigned:
-            wanted_by, _ = self._custody.gaps.get(self._layout.entry_path(name), ("", ""))
+            wanted_by, _ = self._custody.missing_links.get(self._layout.entry_path(name), ("", ""))
             if (child := self._held.get(wanted_by)) and child.kind in (schema.IMPORT, *schema.IMPORTED):
                 vouched.append(name)
         while vouched:
@@ -131,10 +133,12 @@ class Intake:
     def _link(self) -> None:
         custody, layout = self._custody, self._layout
         custody.count += len(self.arrivals)
-        custody.tips.update(name for name in self.arrivals if layout.entry_path(name) not in custody.gaps)
-        for path in self._new_paths.intersection(custody.gaps):
-            del custody.gaps[path]
-            self.closed_a_gap = True
+        custody.tips.update(
+            name for name in self.arrivals if layout.entry_path(name) not in custody.missing_links
+        )
+        for path in self._new_paths.intersection(custody.missing_links):
+            del custody.missing_links[path]
+            self.filled_a_missing_link = True
         for record in self.arrivals.values():
             custody.tips.difference_update(record.links)
             wanted = [layout.entry_path(link) for link in record.links if not self._held.get(link)]
@@ -142,4 +146,4 @@ class Intake:
                 if path not in self._new_paths and not custody.holding(path, self._step.tree):
                     wanted.append(path)
             for path in wanted:
-                custody.gaps.setdefault(path, (record.hash, self._step.commit))
+                custody.missing_links.setdefault(path, (record.hash, self._step.commit))

@@ -2,12 +2,27 @@
 
 The answer is the largest set that can land in some order and leaves every path that it touches as the tree
 has it. Where the search runs out of steps, nothing of that group lands, so the worst outcome is drift.
+
+An example. The approved text of CLAUDE.md is "a", and one commit makes it "c". Four proposals are held:
+
+    P: a -> b, approved        Q: b -> c, built on P, approved
+    R: a -> c, approved        S: a -> d, approved
+
+1. `_gather` finds all four, and gives each a slot: the path, and the change that it builds on. P, R and S
+   want the slot (CLAUDE.md, now), and Q wants (CLAUDE.md, P).
+2. `_pruned` drops S, since the tree does not hold "d" and nothing builds on it. P stays because Q does.
+3. `_approvable` would drop any that is not approved. Had P been rejected, Q would lose its base and go too.
+4. `_groups` makes one group of P, Q and R, since they share a path.
+5. `_best` sees that P and R want one slot, and tries each as the winner. With P, `_orders` places P and then
+   Q. With R, pruning drops Q, and R is alone. Two changes beat one, so P and Q land.
+
+The steps that `_spend` counts are part of the format, so a faster search must still count as this one does.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from gitledger.gate.sources import Records
+from gitledger.gate.records import Records
 from gitledger.gate.state import State
 from gitledger.gate.status import Verdict, changes_rules, judge, replacements
 from gitledger.gate.trust import Trust
@@ -39,9 +54,7 @@ def fits(change: Record, path: str, state: State, records: Records) -> bool:
     if file.base == approved.set_by:
         return file.before == approved.version
     later = change
-    while (earlier := records.get(later.facts.get("replaces", ""))) and state.trust.same_author(
-        earlier, later
-    ):
+    while (earlier := records.get(later.replaces)) and state.trust.same_author(earlier, later):
         if earlier.hash == approved.set_by:
             theirs = earlier.files.get(path)
             return theirs is not None and (theirs.base, theirs.before) == (file.base, file.before)
@@ -95,7 +108,7 @@ class Search:
                 continue
             self._changes[change.hash] = change
             for path in change.files:
-                waiting += self._records.find(f"from:{change.hash}:{path}")
+                waiting += self._records.proposals_built_on(change.hash, path)
                 if path not in seen_paths:
                     seen_paths.add(path)
                     waiting += self._starting_now(path)
@@ -106,7 +119,7 @@ class Search:
 
     def _starting_now(self, path: str) -> list[Record]:
         set_by = self._state.approved_at(path).set_by
-        found = self._records.find(f"from:{set_by}:{path}")
+        found = self._records.proposals_built_on(set_by, path)
         setter = self._records.get(set_by)
         replaced = [setter] if setter and setter.kind == PROPOSAL else []
         while replaced:
@@ -127,26 +140,26 @@ class Search:
     def _pruned(self, names: Changes) -> Changes:
         """Without those that lack a base, or whose content is neither the tree's nor built upon."""
         left = {name for name in names if name in self._slots}
-        takers: dict[Slot, set[str]] = {}
+        claimants: dict[Slot, set[str]] = {}
         for name in left:
             for slot in self._slots[name]:
-                takers.setdefault(slot, set()).add(name)
-        doubtful = list(left)
-        while doubtful:
-            name = doubtful.pop()
-            if name not in left or self._has_a_place(name, left, takers):
+                claimants.setdefault(slot, set()).add(name)
+        to_check = list(left)
+        while to_check:
+            name = to_check.pop()
+            if name not in left or self._has_a_place(name, left, claimants):
                 continue
             left.remove(name)
             for path, base in self._slots[name]:
-                takers[path, base].remove(name)
-                doubtful += [base, *takers.get((path, name), ())]
+                claimants[path, base].remove(name)
+                to_check += [base, *claimants.get((path, name), ())]
         return frozenset(left)
 
-    def _has_a_place(self, name: str, left: set[str], takers: dict[Slot, set[str]]) -> bool:
+    def _has_a_place(self, name: str, left: set[str], claimants: dict[Slot, set[str]]) -> bool:
         files = self._changes[name].files
         return all(
             (base == _NOW or base in left)
-            and (takers.get((path, name)) or files[path].after == self._in_tree(path))
+            and (claimants.get((path, name)) or files[path].after == self._in_tree(path))
             for path, base in self._slots[name]
         )
 
@@ -232,12 +245,12 @@ class Search:
         """Changes that build on the same content of one path, of which one at most can land."""
         if len(names) == 1:
             return set()
-        takers: dict[Slot, set[str]] = {}
+        claimants: dict[Slot, set[str]] = {}
         for name in names:
             for slot in self._slots[name]:
-                takers.setdefault(slot, set()).add(name)
-        contested = [slot for slot, rivals in takers.items() if len(rivals) > 1]
-        return takers[min(contested)] if contested else set()
+                claimants.setdefault(slot, set()).add(name)
+        contested = [slot for slot, rivals in claimants.items() if len(rivals) > 1]
+        return claimants[min(contested)] if contested else set()
 
     def _orders(self, names: Changes, trust: Trust, start: list[Placed]) -> Iterator[list[Placed]]:
         """Landing early never hurts a change, so only the order of the rule changes is a choice."""

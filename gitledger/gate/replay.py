@@ -21,10 +21,11 @@ from gitledger.gate.custody import Intake
 from gitledger.gate.findings import Finding
 from gitledger.gate.landing import Placed, Search
 from gitledger.gate.policy import UNKNOWN_KEY
+from gitledger.gate.records import Held
 from gitledger.gate.scope import Scope, folder_of
 from gitledger.gate.seals import check_seals
-from gitledger.gate.sources import Changes, Held, Node, Objects, Step
-from gitledger.gate.state import Approved, Drift, Journey, Landing, State
+from gitledger.gate.sources import Changes, Node, Objects, Step
+from gitledger.gate.state import Approved, Drift, Events, Landing, State
 from gitledger.gate.trust import Trust
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
@@ -35,7 +36,7 @@ class Replay:
     def __init__(self, objects: Objects, held: Held, state: State | None = None) -> None:
         self.state = state
         self.held = held
-        self.journey = Journey()
+        self.events = Events()
         self.unusable: list[Finding] = []  # Records that came before any adoption, and were none.
         self._objects = objects
         self._scope = state.scope() if state else None
@@ -61,11 +62,11 @@ class Replay:
                 records[path] = change
         self._judge(self.state, step, records, files, adopted_now)
 
-    def resurvey(self, step: Step) -> None:
+    def recheck_drift(self, step: Step) -> None:
         """Rule 6 afresh over the whole tree, so that the last word does not rest on differences alone."""
         if self.state:
             self._nodes = {}
-            self._mark_drift(self.state, step, self._survey(self.state, step), set())
+            self._mark_drift(self.state, step, self._governed_paths(self.state, step), set())
 
     def _judge(
         self,
@@ -79,36 +80,39 @@ class Replay:
         intake = Intake(state.custody, self.held, state.trust.layout, self._objects, step)
         if records:
             intake.take(records)
-            self.journey.notes += intake.restored
-            if rerooted := self._new_root(state, step, intake.arrivals.values()):
-                state, adopted_now = rerooted, True
+            self.events.notes += intake.restored
+            if new_root := self._new_root(state, step, intake.arrivals.values()):
+                state, adopted_now = new_root, True
         rules_before = state.trust
-        stirred = self._survey(state, step) if adopted_now else self._stirred_paths(state, step, files)
-        if not (records or stirred):
+        affected = (
+            self._governed_paths(state, step) if adopted_now else self._affected_paths(state, step, files)
+        )
+        if not (records or affected):
             return
-        self.journey.touching_commits.append(step.commit)
+        self.events.relevant_commits.append(step.commit)
 
-        placed = self._land(state, step, stirred, intake, everywhere=intake.closed_a_gap or adopted_now)
+        placed = self._land(
+            state, step, affected, intake, everywhere=intake.filled_a_missing_link or adopted_now
+        )
         landed = {path for one in placed for path in one.change.files}
         if state.trust is not rules_before:
-            stirred = self._survey(state, step)
+            affected = self._governed_paths(state, step)
         elif landed:
-            stirred |= landed | self._remarked(state, step, landed)
-        self._mark_drift(state, step, stirred, landed)
+            affected |= landed | self._update_markers(state, step, landed)
+        self._mark_drift(state, step, affected, landed)
 
         keys = {trust.seal_key for trust in (rules_before, *(one.leaves for one in placed)) if trust.seal_key}
-        self.journey.seal_keys |= keys
+        self.events.seal_keys |= keys
         ours = [record for record in intake.arrivals.values() if record.ledger_id == state.trust.ledger_id]
         seals = [record for record in ours if record.kind == schema.SEAL]
-        if seals or intake.closed_a_gap:
+        if seals or intake.filled_a_missing_link:
             check_seals(state, self.held, seals, keys, step.commit)
 
     def _new_root(self, old: State, step: Step, arrivals: Iterable[Record]) -> State | None:
         successors = [
             (old.trust.layout, record)
             for record in arrivals
-            if record.kind == schema.ADOPTION
-            and record.facts.get("previous", {}).get("ledger_id") == old.trust.ledger_id
+            if record.kind == schema.ADOPTION and record.previous_root == old.trust.ledger_id
         ]
         state = start_from(successors, step, self._objects) if successors else []
         if not isinstance(state, State):
@@ -120,40 +124,40 @@ class Replay:
         state.earlier_roots = [*old.earlier_roots, old.trust.ledger_id]
         for fault in old.custody.problems():
             state.custody.excused.add(fault.identity)
-            self.journey.notes.append(fault._replace(message=f"before the new root: {fault.message}", fix=""))
-        self.journey.past_drift += [drift._replace(until=step.commit) for drift in old.drift.values()]
+            self.events.notes.append(fault._replace(message=f"before the new root: {fault.message}", fix=""))
+        self.events.past_drift += [drift._replace(until=step.commit) for drift in old.drift.values()]
         self.state = state
         return state
 
-    def _stirred_paths(self, state: State, step: Step, files: dict[str, Node | None]) -> set[str]:
+    def _affected_paths(self, state: State, step: Step, files: dict[str, Node | None]) -> set[str]:
         """The paths of this step that could land or drift."""
-        remarked = self._remarked(state, step, files) if files else set()
+        in_marked_folders = self._update_markers(state, step, files) if files else set()
         scope = self._current_scope()
-        return remarked | {
+        return in_marked_folders | {
             path
             for path, node in files.items()
             if path in state.approved
             or path in state.drift
             or scope.governs(path, node.mode if node else "")
-            or self.held.find(f"from:{state.trust.ledger_id}:{path}")
+            or self.held.proposals_built_on(state.trust.ledger_id, path)
         }
 
-    def _remarked(self, state: State, step: Step, paths: Iterable[str]) -> set[str]:
+    def _update_markers(self, state: State, step: Step, paths: Iterable[str]) -> set[str]:
         """Brings the marked folders up to date, and returns the paths in those that may have changed."""
         markers = list(filter(self._current_scope().is_marker, paths))
-        settled = [path for path in markers if path in state.markers and self._node(step, path)]
-        unsettled = set(markers).difference(settled)
-        if not unsettled:
+        unchanged = [path for path in markers if path in state.markers and self._node(step, path)]
+        added_or_removed = set(markers).difference(unchanged)
+        if not added_or_removed:
             return set()
-        state.markers -= unsettled
-        state.markers.update(path for path in unsettled if self._node(step, path))
+        state.markers -= added_or_removed
+        state.markers.update(path for path in added_or_removed if self._node(step, path))
         self._scope = state.scope()
-        folders = tuple({folder_of(path) for path in unsettled})
+        folders = tuple({folder_of(path) for path in added_or_removed})
         skip = state.trust.layout.record_folders
         in_tree = {path for folder in folders for path, _ in step.tree.walk(folder, skip)}
         return in_tree | {path for path in (*state.approved, *state.drift) if path.startswith(folders)}
 
-    def _survey(self, state: State, step: Step) -> set[str]:
+    def _governed_paths(self, state: State, step: Step) -> set[str]:
         """Starts over on what is governed, and returns every path that could drift."""
         nodes = dict(step.tree.walk(skip=state.trust.layout.record_folders))
         state.markers = set(filter(Scope(state.trust).is_marker, nodes))
@@ -163,19 +167,19 @@ class Replay:
         return {*governed, *state.approved, *state.drift}
 
     def _land(
-        self, state: State, step: Step, stirred: set[str], intake: Intake, everywhere: bool
+        self, state: State, step: Step, affected: set[str], intake: Intake, everywhere: bool
     ) -> list[Placed]:
         concerned = [
             self.held.get(record.proposal_hash or record.hash) for record in intake.arrivals.values()
         ]
         changes = [change for change in concerned if change and change.kind == schema.PROPOSAL]
-        for plan in [change for change in changes if "submits_plan" in change.facts]:
-            changes += self.held.find(f"plan:{plan.hash}")
-        paths = stirred.union(*(change.files for change in changes))
+        for plan in [change for change in changes if change.submits_plan]:
+            changes += self.held.proposals_under_plan(plan.hash)
+        paths = affected.union(*(change.files for change in changes))
         if everywhere or any(map(state.trust.layout.holds_rules, paths)):
             paths.update(state.approved, state.drift)
-            changes += self.held.find("recovery")
-        recoveries = [one for one in changes if "excuses" in one.facts and one.hash not in state.recoveries]
+            changes += self.held.recovery_proposals()
+        recoveries = [one for one in changes if one.is_recovery and one.hash not in state.recoveries]
         search = Search(
             state,
             self.held,
@@ -191,13 +195,13 @@ class Replay:
         change, verdict = placed.change, placed.verdict
         for path, file in change.files.items():
             state.approved[path] = Approved(file.after, change.hash)
-        if "excuses" in change.facts:
+        if change.is_recovery:
             state.recoveries.append(change.hash)
-            state.custody.excused.update((e["code"], e["path"], e["object"]) for e in change.facts["excuses"])
-        delegated_by = state.delegations.get(change.facts["risk_level"], ()) if verdict.delegated else ()
+            state.custody.excused.update(change.excuses or ())
+        delegated_by = state.delegations.get(change.risk_level, ()) if verdict.delegated else ()
         landing = Landing(change.hash, commit, verdict.approvers, verdict.self_approved, delegated_by)
-        self.journey.landings.append(landing)
-        self.journey.rules_at_landing[change.hash] = placed.judged_by
+        self.events.landings.append(landing)
+        self.events.rules_at_landing[change.hash] = placed.judged_by
         if placed.leaves is not placed.judged_by:
             state.trust = placed.leaves
             delegated = [level for level, needed in state.trust.policy.approvals.items() if not needed]
@@ -211,7 +215,7 @@ class Replay:
         for path in set(change.files).intersection(trust.layout.trust_files):
             before, after = change.files[path][1:]
             # A replacement may land on the change that it replaces, where "unchanged" puts a file back.
-            if before == after and "replaces" not in change.facts:
+            if before == after and not change.replaces:
                 continue
             contents[path] = self._rule_file(state, step, change, path) if after else None
             if after and contents[path] is None:
@@ -231,8 +235,8 @@ class Replay:
             if file.after and file.before != file.after:
                 return self._proposed_content(state, step, setter, file.after)
             setter = self.held.get(file.base)
-        text = setter.facts.get("trust_files", {}).get(path) if setter else None
-        return None if text is None else str(text).encode()
+        text = setter.trust_files.get(path) if setter else None
+        return None if text is None else text.encode()
 
     def _proposed_content(self, state: State, step: Step, change: Record, version: str) -> bytes | None:
         layout = state.trust.layout
@@ -257,7 +261,7 @@ class Replay:
             if old and not (drifting and old.version == version):
                 del state.drift[path]
                 approved_later = path in landed and approved == old.version
-                self.journey.past_drift.append(old._replace(until=step.commit, approved_later=approved_later))
+                self.events.past_drift.append(old._replace(until=step.commit, approved_later=approved_later))
             if drifting and path not in state.drift:
                 state.drift[path] = Drift(path, version, step.commit)
 

@@ -35,8 +35,8 @@ class Scope:
         if self._layout.holds_rules(folded(path)):
             return True
         # A link in place of a folder could bring in governed names from anywhere.
-        is_door = mode in (SYMLINK, SUBMODULE) and self._govern.lead_through(path)
-        if not (is_door or self._govern.match(path) or self.in_marked_folder(path)):
+        stands_for_a_folder = mode in (SYMLINK, SUBMODULE) and self._govern.lead_through(path)
+        if not (stands_for_a_folder or self._govern.match(path) or self.in_marked_folder(path)):
             return False
         return not (self._exclude and self._exclude.match(path))
 

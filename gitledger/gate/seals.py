@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gitledger.gate.custody import RECOVER
 from gitledger.gate.findings import Finding
-from gitledger.gate.sources import Records
+from gitledger.gate.records import Records
 from gitledger.gate.state import State
 from gitledger.ledger import seal
 from gitledger.ledger.chain import behind
@@ -20,7 +20,7 @@ def check_seals(
 
     waiting = [record for name in state.uncounted_seals if (record := records.get(name))]
     for record in arrived:
-        if any(seal.is_signed_by(record.facts["seal"], key) for key in keys):
+        if any(seal.is_signed_by(record.seal, key) for key in keys):
             waiting.append(record)
         else:
             fault(record, "was not made with the seal key in force")
@@ -29,13 +29,13 @@ def check_seals(
         count = _count_behind(record, state, records)
         if count is None:
             state.uncounted_seals.append(record.hash)
-        elif count != record.facts["seal"]["count"]:
-            fault(record, f"counts {record.facts['seal']['count']} entries where there are {count}")
+        elif count != record.seal["count"]:
+            fault(record, f"counts {record.seal['count']} entries where there are {count}")
 
 
 def _count_behind(record: Record, state: State, records: Records) -> int | None:
     """None while a link on the way is missing."""
-    if state.custody.tips == {record.hash} and not state.custody.gaps:
+    if state.custody.tips == {record.hash} and not state.custody.missing_links:
         return state.custody.count - 1
     found, missing = behind(record.links, records.get)
     return None if missing else len(found)

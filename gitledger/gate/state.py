@@ -65,7 +65,7 @@ class State:
 
 
 @dataclass
-class Journey:
+class Events:
     """What happened over the steps that one replay took."""
 
     landings: list[Landing] = field(default_factory=list)
@@ -73,4 +73,4 @@ class Journey:
     past_drift: list[Drift] = field(default_factory=list)
     notes: list[Finding] = field(default_factory=list)
     seal_keys: set[bytes] = field(default_factory=set)
-    touching_commits: list[str] = field(default_factory=list)  # Those that changed a record or governed path.
+    relevant_commits: list[str] = field(default_factory=list)  # Those that changed a record or governed path.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.policy import Owners
-from gitledger.gate.sources import Records
+from gitledger.gate.records import Records
 from gitledger.gate.trust import Trust
 from gitledger.ledger import schema
 from gitledger.ledger.chain import ancestors_since
@@ -32,18 +32,18 @@ class Verdict(NamedTuple):
 
     @property
     def objections(self) -> list[Record]:
-        return [record for record in self.standing.values() if record.facts["decision"] != APPROVED]
+        return [record for record in self.standing.values() if record.decision != APPROVED]
 
 
 def judge(change: Record, records: Records, trust: Trust, found_level: str | None = None) -> Verdict:
     """`found_level` is what a fresh scan found: the change must satisfy it as well as its recorded level."""
-    levels = {change.facts["risk_level"], found_level or change.facts["risk_level"]}
+    levels = {change.risk_level, found_level or change.risk_level}
     proposer = proposer_of(change, trust)
     owners = owners_of(change, trust)
     eligible = trust.reviewers.union(*(rule.reviewers for rule in owners))
-    about = records.find(f"on:{change.hash}")
+    about = records.responses_to(change.hash)
     standing = _standing(change, about, records, trust, eligible)
-    in_favour = {name for name, record in standing.items() if record.facts["decision"] == APPROVED}
+    in_favour = {name for name, record in standing.items() if record.decision == APPROVED}
 
     needed = _needed(change, trust, levels)
     approvers: set[str] = set()
@@ -59,7 +59,7 @@ def judge(change: Record, records: Records, trust: Trust, found_level: str | Non
         if (short := number - len(in_favour & able)) > 0:
             lacking.append(f"{plural(short, 'more approval')} from {', '.join(sorted(able - in_favour))}")
 
-    decisions = {record.facts["decision"] for record in standing.values()}
+    decisions = {record.decision for record in standing.values()}
     status = _status(decisions, _ending(change, about, records, trust), bool(lacking))
     return Verdict(status, standing, tuple(sorted(approvers)), needed, proposer in approvers, tuple(lacking))
 
@@ -80,7 +80,7 @@ def changes_rules(change: Record, trust: Trust) -> bool:
 
 
 def replacements(change: Record, records: Records, trust: Trust) -> list[Record]:
-    return [later for later in records.find(f"replaces:{change.hash}") if trust.same_author(change, later)]
+    return [later for later in records.proposals_replacing(change.hash) if trust.same_author(change, later)]
 
 
 def _status(decisions: set[str], ending: str | None, lacking: bool) -> str:
@@ -101,13 +101,11 @@ def _ending(change: Record, about: list[Record], records: Records, trust: Trust)
 
 def _needed(change: Record, trust: Trust, levels: set[str]) -> int:
     approvals = trust.policy.approvals
-    if "excuses" in change.facts or changes_rules(change, trust):
+    if change.is_recovery or changes_rules(change, trust):
         # Otherwise the smallest quorum could vote the largest away.
         return max(1, *approvals.values())
     needed = max(approvals[level] for level in levels)
-    plan_needs_a_person = "submits_plan" in change.facts and (
-        change.facts["flagged"] or not levels <= {"none", "low"}
-    )
+    plan_needs_a_person = change.submits_plan and (change.has_review_flags or not levels <= {"none", "low"})
     return max(1, needed) if plan_needs_a_person or not trust.signer(change) else needed
 
 
@@ -120,10 +118,10 @@ def _unmet_conditions(change: Record, records: Records, trust: Trust, levels: se
     if threshold is None or max(map(RISK_LEVELS.index, levels)) < RISK_LEVELS.index(threshold):
         return
     # Mending the ledger or its rules never waits for a plan.
-    if "excuses" in change.facts or all(map(trust.layout.holds_rules, change.files)):
+    if change.is_recovery or all(map(trust.layout.holds_rules, change.files)):
         return
-    plan = records.get(change.facts.get("plan", ""))
-    is_plan = plan is not None and "submits_plan" in plan.facts and not plan.files
+    plan = records.get(change.plan)
+    is_plan = plan is not None and plan.submits_plan and not plan.files
     if not (plan and is_plan and judge(plan, records, trust).status == APPROVED):
         yield "an approved plan (`git chg propose --plan ID`)"
 
@@ -136,16 +134,14 @@ def _standing(
         for record in about
         if record.kind == schema.DECISION
         and record.change_id == change.change_id
-        and "agent" not in record.facts
+        and record.agent is None
         and (name := trust.signer(record)) is not None
         and name in eligible
     ]
     replaced = _replaced(change, decisions, records, proposer_of(change, trust))
     live = [pair for pair in decisions if pair[1].hash not in replaced]
     # Among one person's concurrent decisions, the most restrictive is written last, and stands.
-    return dict(
-        sorted(live, key=lambda pair: (schema.DECISIONS.index(pair[1].facts["decision"]), pair[1].hash))
-    )
+    return dict(sorted(live, key=lambda pair: (schema.DECISIONS.index(pair[1].decision), pair[1].hash)))
 
 
 def _replaced(
@@ -153,11 +149,11 @@ def _replaced(
 ) -> set[str]:
     replaced: set[str] = set()
     for name, later in decisions:
-        superseded = later.facts.get("supersedes") if name != proposer else None
+        superseded = later.supersedes if name != proposer else ""
         targets = {
             earlier.hash
             for other, earlier in decisions
-            if earlier is not later and (other == name or earlier.facts["decision_id"] == superseded)
+            if earlier is not later and (other == name or earlier.decision_id == superseded)
         }
         if targets:
             replaced |= targets & ancestors_since(later, change.hash, records.get)

@@ -53,7 +53,7 @@ class Trust:
     def reviewer(self, record: Record) -> str | None:
         """The signer, if they are a reviewer and no agent wrote the record for them."""
         name = self.signer(record)
-        return name if name in self.reviewers and "agent" not in record.facts else None
+        return name if name in self.reviewers and record.agent is None else None
 
     def is_reviewers_decision(self, record: Record) -> bool:
         """A decision by a reviewer or an owner, which a server keeps from being lost."""

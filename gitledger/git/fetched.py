@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from gitledger.gate.sources import Held, Node
+from gitledger.gate.records import Held, change_id_key, index_keys, kind_key, subject_key
+from gitledger.gate.sources import Node
 from gitledger.git.history import History
 from gitledger.git.objects import EMPTY_TREE, GitTree
 from gitledger.git.steps import differences
-from gitledger.git.view import Indexed, View, load_entry
+from gitledger.git.view import Indexed, RecordStore, View, load_entry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
-from gitledger.ledger.schema import InvalidRecord
+from gitledger.ledger.schema import PROPOSAL, InvalidRecord
 
 
-class Fetched:
+class Fetched(RecordStore):
     """The records of `view`, and those in the trees of the other commits."""
 
     def __init__(self, history: History, view: View, commits: Iterable[str]) -> None:
@@ -34,11 +35,11 @@ class Fetched:
     def find(self, key: str) -> list[Record]:
         return self._held.find(key)
 
-    def find_except(self, key: str, unwanted: set[str], paths: set[str] | None = None) -> list[Record]:
-        """As `find`, without the cost of loading the unwanted. With `paths`, only changes to one of them."""
+    def proposals_except(self, unwanted: set[str], paths: set[str] | None = None) -> list[Record]:
+        """The unwanted are never loaded. With `paths`, only changes to one of them."""
         hashes = {
-            *self._history.index.hashes(key),
-            *(r.hash for r in self._in_memory() if key in r.index_keys()),
+            *self._history.index.hashes(kind_key(PROPOSAL)),
+            *(r.hash for r in self._in_memory() if r.kind == PROPOSAL),
         }
         hashes -= unwanted
         if paths is not None:  # Told from the cache, before the dearer question of who holds the record.
@@ -46,14 +47,23 @@ class Fetched:
             hashes = {record.hash for record in known if record and not paths.isdisjoint(record.files)}
         return [record for name in sorted(hashes) if (record := self.get(name))]
 
-    def only_elsewhere(self, key: str) -> list[Record]:
+    def only_elsewhere(self, kind: str) -> list[Record]:
         """Those that the view's own branch has never held."""
-        return [one for one in self.find(key) if not self._view.get(one.hash)]
+        return [one for one in self.all_of_kind(kind) if not self._view.get(one.hash)]
 
-    def find_by_prefix(self, prefix: str) -> list[Record]:
+    def every_record(self) -> list[Record]:
+        return self._find_by_prefix(kind_key(""))
+
+    def with_change_id_starting(self, start: str) -> list[Record]:
+        return self._find_by_prefix(change_id_key(start))
+
+    def with_subject_starting(self, start: str) -> list[Record]:
+        return self._find_by_prefix(subject_key(start))
+
+    def _find_by_prefix(self, prefix: str) -> list[Record]:
         hashes = set(self._history.index.hashes_by_prefix(prefix))
         hashes.update(
-            r.hash for r in self._in_memory() if any(key.startswith(prefix) for key in r.index_keys())
+            r.hash for r in self._in_memory() if any(key.startswith(prefix) for key in index_keys(r))
         )
         return [record for name in sorted(hashes) if (record := self.get(name))]
 

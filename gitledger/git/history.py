@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from gitledger.gate.findings import Finding
+from gitledger.gate.records import Held
 from gitledger.gate.replay import Replay
-from gitledger.gate.sources import Held, Step
+from gitledger.gate.sources import Step
 from gitledger.gate.state import State
 from gitledger.git.index import Index, Line
 from gitledger.git.objects import GitTree, ObjectStore
@@ -62,8 +63,8 @@ class History:
             return None
         return self._continued(view, self.store.tree(start), line)
 
-    def resurvey(self, view: View) -> None:
-        Replay(self.source, view.records, view.state).resurvey(Step(view.commit, view.tree, {}))
+    def recheck_drift(self, view: View) -> None:
+        Replay(self.source, view.records, view.state).recheck_drift(Step(view.commit, view.tree, {}))
 
     def _continued(self, view: View | None, start: GitTree, line: Sequence[tuple[str, str]]) -> View | None:
         commit, oid = line[-1] if line else (view.commit if view else "", start.oid)
@@ -118,7 +119,7 @@ class History:
             return None
         records, landings = (
             list(replay.held.new.values()),
-            {one.change: one for one in replay.journey.landings},
+            {one.change: one for one in replay.events.landings},
         )
         return View(
             self.source,
@@ -127,7 +128,7 @@ class History:
             tree,
             replay.state,
             replay.held,
-            replay.journey,
+            replay.events,
             records,
             line,
             landings,
@@ -146,6 +147,6 @@ class _Saver:
         if self._line is None or (replay.state is None and replay.unusable):
             return
         records = islice(replay.held.new.values(), self._records, None)
-        landings = replay.journey.landings[self._landings :]
+        landings = replay.events.landings[self._landings :]
         self._line = self._index.save_state(commit, replay.state, self._line, records, landings, milestone)
-        self._records, self._landings = len(replay.held.new), len(replay.journey.landings)
+        self._records, self._landings = len(replay.held.new), len(replay.events.landings)

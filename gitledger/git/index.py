@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gitledger.errors import ChgError
+from gitledger.gate.records import index_keys
 from gitledger.gate.state import Landing, State
 from gitledger.git import snapshot
 from gitledger.git.locks import locked
@@ -23,7 +24,7 @@ from gitledger.version import __version__
 # A branch's landings: for each run of rows that it shares, how many of them are its own.
 Line = dict[int, int]
 
-_FORMAT = f"{__version__}/1"
+_FORMAT = f"{__version__}/2"
 _RECENT_STATES = 128
 _SCHEMA = """
 CREATE TABLE records (hash TEXT PRIMARY KEY, row BLOB);
@@ -179,7 +180,7 @@ def _insert_records(db: sqlite3.Connection, records: Iterable[Record]) -> None:
     db.executemany(
         "INSERT OR IGNORE INTO records VALUES (?, ?)", [(r.hash, snapshot.dump_row(r)) for r in batch]
     )
-    keys = [(os.fsencode(key), record.hash) for record in batch for key in record.index_keys()]
+    keys = [(os.fsencode(key), record.hash) for record in batch for key in index_keys(record)]
     db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
 
 

@@ -75,7 +75,7 @@ class Ledger:
 
     def lands_on_merge(self, change_hash: str) -> bool:
         """Whether the change is approved and in place on this unprotected branch."""
-        return self.view is not self.first_parent_view and change_hash in self.view.journey.rules_at_landing
+        return self.view is not self.first_parent_view and change_hash in self.view.events.rules_at_landing
 
     def branches_holding(self, entry_hash: str) -> list[Branch]:
         commits = set(self.everywhere.commits_holding(entry_hash))

@@ -11,7 +11,7 @@ from gitledger.gate.findings import Finding
 from gitledger.gate.state import Approved, Drift, Landing, State
 from gitledger.gate.trust import Trust
 from gitledger.ledger.layout import LAYOUTS
-from gitledger.ledger.record import Record
+from gitledger.ledger.record import Excuse, Record
 from gitledger.ledger.versions import FileChange
 
 
@@ -48,7 +48,9 @@ def dump_row(row: Record | Landing) -> bytes:
 def load_record(data: bytes) -> Record:
     record = Record(*orjson.loads(data))
     files = {path: FileChange(*fields) for path, fields in record.files.items()}
-    return record._replace(links=tuple(record.links), files=files, blobs=tuple(record.blobs))
+    excuses = None if record.excuses is None else tuple(Excuse(*fields) for fields in record.excuses)
+    links, subjects, blobs = map(tuple, (record.links, record.subjects, record.blobs))
+    return record._replace(links=links, subjects=subjects, files=files, blobs=blobs, excuses=excuses)
 
 
 def load_landing(data: bytes) -> Landing:
@@ -67,7 +69,7 @@ def _load_custody(stored: dict[str, Any]) -> Custody:
         tips=set(stored["tips"]),
         invalid=set(stored["invalid"]),
         lost={path: tuple(fields) for path, fields in stored["lost"].items()},
-        gaps={path: tuple(fields) for path, fields in stored["gaps"].items()},
+        missing_links={path: tuple(fields) for path, fields in stored["missing_links"].items()},
         faults=[Finding(*fields) for fields in stored["faults"]],
         excused={tuple(fields) for fields in stored["excused"]},
     )

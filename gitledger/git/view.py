@@ -1,14 +1,15 @@
 """A view is the outcome of replay at one commit: what is approved there, and the records held."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import orjson
 
 from gitledger.errors import Refused
-from gitledger.gate.sources import Held, Node, Records
-from gitledger.gate.state import Journey, Landing, State
+from gitledger.gate.records import Held, Records
+from gitledger.gate.sources import Node
+from gitledger.gate.state import Events, Landing, State
 from gitledger.gate.trust import Trust
 from gitledger.git.index import Index, Line
 from gitledger.git.objects import GitTree
@@ -19,15 +20,17 @@ from gitledger.ledger.layout import Layout
 from gitledger.ledger.record import Record
 
 
-class Shelf(Records, Protocol):
+class RecordStore(Records):
     """Records together with their files: one branch's (`View`), or every branch's (`Fetched`)."""
 
+    @abstractmethod
     def record_file(self, path: str) -> Node | None: ...
 
+    @abstractmethod
     def entry(self, record: Record) -> Json: ...
 
 
-class Indexed:
+class Indexed(Records):
     """The cached records that pass a test of presence."""
 
     def __init__(self, index: Index, is_present: Callable[[str], bool]) -> None:
@@ -41,14 +44,14 @@ class Indexed:
 
 
 @dataclass
-class View:
+class View(RecordStore):
     source: Source
     index: Index
     commit: str
     tree: GitTree
     state: State
     records: Held
-    journey: Journey  # Only the steps that made this view; `landings` has all.
+    events: Events  # Only the steps that made this view; `landings` has all.
     unindexed: list[Record]  # Records that were not read from the cache.
     line: Line
     recent_landings: dict[str, Landing]  # Those after `line`.
@@ -80,7 +83,7 @@ class View:
     def of_kind(self, kind: str) -> list[Record]:
         """This ledger's records of one kind, each after those of them that it directly links to."""
         roots = {self.trust.ledger_id, *self.state.earlier_roots}
-        return parents_first(one for one in self.records.find(f"kind:{kind}") if one.ledger_id in roots)
+        return parents_first(one for one in self.records.all_of_kind(kind) if one.ledger_id in roots)
 
     def record_file(self, path: str) -> Node | None:
         return self.state.custody.holding(path, self.tree)

@@ -101,19 +101,19 @@ class Write:
 
     def bring(self, hashes: Iterable[str]) -> list[Record]:
         """Copies entries from other branches, with all that they link to and this one lacks. Or none."""
-        ledger, forgone = self.ledger, self.ledger.state.custody.forgone()
+        ledger, excused_paths = self.ledger, self.ledger.state.custody.excused_paths()
         brought: dict[str, Record] = {}
         nodes: dict[str, Node] = {}
         waiting = list(hashes)
         while waiting:
             name = waiting.pop()
             path = ledger.layout.entry_path(name)
-            if name in brought or name in self.added or ledger.view.get(name) or path in forgone:
+            if name in brought or name in self.added or ledger.view.get(name) or path in excused_paths:
                 continue
             if (record := ledger.everywhere.get(name)) is None:
                 raise _not_found(path)
             for needed in (path, *map(ledger.layout.blob_path, record.blobs)):
-                if needed not in forgone and not ledger.view.record_file(needed):
+                if needed not in excused_paths and not ledger.view.record_file(needed):
                     if (node := ledger.everywhere.record_file(needed)) is None:
                         raise _not_found(needed)
                     nodes[needed] = node
@@ -123,7 +123,9 @@ class Write:
         self.added |= brought
         self._has_brought |= bool(brought)
         self._tips.update(
-            name for name in brought if ledger.layout.entry_path(name) not in ledger.state.custody.gaps
+            name
+            for name in brought
+            if ledger.layout.entry_path(name) not in ledger.state.custody.missing_links
         )
         self._tips.difference_update(link for record in brought.values() for link in record.links)
         return list(brought.values())

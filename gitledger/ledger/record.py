@@ -1,41 +1,32 @@
 """A record is what replay and queries need of a valid entry, without its bulky text."""
 
 import sys
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
-from gitledger.ledger.versions import FileChange, digest_of, version_from_json
+from gitledger.ledger.versions import FileChange, Version, digest_of, version_from_json
 
-_FACTS = {
-    schema.PROPOSAL: (
-        "target",
-        "change_type",
-        "risk_level",
-        "replaces",
-        "excuses",
-        "plan",
-        "submits_plan",
-    ),
-    schema.DECISION: ("decision", "decision_id", "supersedes"),
-    schema.IMPORTED_PROPOSAL: ("target", "change_type", "risk_level"),
-    schema.IMPORTED_DECISION: ("decision", "decision_id"),
-    schema.ADOPTION: ("baseline", "trust_files", "previous"),
-    schema.WITHDRAWAL: (),
-    schema.SEAL: ("seal",),
-    schema.IMPORT: ("seal",),
-}
 _WHO_AND_WHEN = {
     schema.PROPOSAL: ("proposer", "proposed_at"),
     schema.IMPORTED_PROPOSAL: ("proposer", "proposed_at"),
     schema.DECISION: ("decider", "decided_at"),
     schema.IMPORTED_DECISION: ("decider", "decided_at"),
 }
-_NO_FILES: dict[str, FileChange] = {}
+
+
+class Excuse(NamedTuple):
+    """One problem that a recovery accepts."""
+
+    code: str
+    path: str
+    object: str
 
 
 class Record(NamedTuple):
+    """A field is empty unless the record's kind has it, and so its schema has checked it."""
+
     hash: str
     kind: str  # One of those in `schema`, or the `schema` field of any other entry of ours.
     links: tuple[str, ...]
@@ -43,36 +34,47 @@ class Record(NamedTuple):
     author: str  # As claimed. Only `Trust` can say whether the key is theirs.
     key: str
     time: str  # As claimed. Nothing is ever decided by it.
-    change_id: str
-    proposal_hash: str
-    files: dict[str, FileChange]
-    blobs: tuple[str, ...]
-    facts: Json
+    agent: str | None = None  # An agent with an empty name is still an agent.
+    subjects: tuple[str, ...] = ()
 
-    def index_keys(self) -> Iterator[str]:
-        """All that `Records.find` can find this record by."""
-        yield f"kind:{self.kind}"
-        if self.proposal_hash:
-            yield f"on:{self.proposal_hash}"
-        elif self.change_id:
-            yield f"id:{self.change_id}"
-        for path, change in self.files.items():
-            yield f"from:{change.base}:{path}"
-        for name in ("replaces", "plan", "submits_plan"):
-            if name in self.facts:
-                yield f"{name}:{self.facts[name]}"
-        if "excuses" in self.facts:
-            yield "recovery"
-        for subject in self.facts.get("subjects", ()):
-            yield f"subject:{subject}"
+    # Proposals, and the decisions and withdrawals about them.
+    change_id: str = ""
+    proposal_hash: str = ""
+
+    # Proposals.
+    target: str = ""
+    change_type: str = ""
+    risk_level: str = ""
+    files: Mapping[str, FileChange] = {}
+    blobs: tuple[str, ...] = ()
+    replaces: str = ""
+    excuses: tuple[Excuse, ...] | None = None  # A recovery may excuse nothing.
+    plan: str = ""
+    submits_plan: str = ""
+    has_review_flags: bool = False
+
+    # Decisions.
+    decision: str = ""
+    decision_id: str = ""
+    supersedes: str = ""
+
+    # Adoptions.
+    baseline: Mapping[str, Version] = {}
+    trust_files: Mapping[str, str] = {}
+    previous_root: str = ""
+
+    # Seals and imports.
+    seal: Json = {}  # noqa: RUF012 (it is never written to)
+
+    @property
+    def is_recovery(self) -> bool:
+        return self.excuses is not None
 
 
 def summarise(entry: Json, kind: str, key: str) -> Record:
     who, when = _WHO_AND_WHEN.get(kind, ("author", "created_at"))
-    about_a_change = kind in _WHO_AND_WHEN or kind == schema.WITHDRAWAL
-    proposal_hash = entry["proposal_hash"] if kind in (schema.DECISION, schema.WITHDRAWAL) else ""
-    links = dict.fromkeys([entry["prev_hash"], *entry.get("joins", ()), proposal_hash])
-    files = _files(entry) if kind == schema.PROPOSAL and entry.get("files") else _NO_FILES
+    fields = _fields_of_kind(entry, kind)
+    links = dict.fromkeys([entry["prev_hash"], *entry.get("joins", ()), fields.get("proposal_hash")])
     return Record(
         hash=entry["entry_hash"],
         kind=sys.intern(kind),
@@ -81,12 +83,52 @@ def summarise(entry: Json, kind: str, key: str) -> Record:
         author=sys.intern(_text(entry, who)),
         key=sys.intern(key),
         time=_text(entry, when),
-        change_id=entry["change_id"] if about_a_change else "",
-        proposal_hash=proposal_hash,
-        files=files,
-        blobs=_blobs(files, bool(entry.get("masked"))) if entry.get("in_blobs") else (),
-        facts=_facts(entry, kind),
+        agent=_text(entry, "agent") if "agent" in entry else None,
+        subjects=_subjects(entry) if kind != schema.UNKNOWN else (),
+        **fields,
     )
+
+
+def _fields_of_kind(entry: Json, kind: str) -> dict[str, Any]:
+    match kind:
+        case schema.PROPOSAL:
+            return _copied(entry, "change_id", "target", "change_type", "risk_level") | _proposed(entry)
+        case schema.DECISION:
+            return _copied(entry, "change_id", "proposal_hash", "decision", "decision_id", "supersedes")
+        case schema.WITHDRAWAL:
+            return _copied(entry, "change_id", "proposal_hash")
+        case schema.IMPORTED_PROPOSAL:
+            return _copied(entry, "change_id", "target", "change_type", "risk_level")
+        case schema.IMPORTED_DECISION:
+            return _copied(entry, "change_id", "decision", "decision_id")
+        case schema.ADOPTION:
+            return {
+                "baseline": {path: version_from_json(one) for path, one in entry["baseline"].items()},
+                "trust_files": entry["trust_files"],
+                "previous_root": entry.get("previous", {}).get("ledger_id", ""),
+            }
+        case schema.SEAL | schema.IMPORT:
+            return _copied(entry, "seal")
+    return {}
+
+
+def _proposed(entry: Json) -> dict[str, Any]:
+    fields = _copied(entry, "replaces", "plan", "submits_plan")
+    files = fields["files"] = {
+        path: FileChange(file["base"], version_from_json(file["before"]), version_from_json(file["after"]))
+        for path, file in entry.get("files", {}).items()
+    }
+    if entry.get("in_blobs"):
+        fields["blobs"] = _blobs(files, bool(entry.get("masked")))
+    if "excuses" in entry:
+        fields["excuses"] = tuple(Excuse(one["code"], one["path"], one["object"]) for one in entry["excuses"])
+    if "submits_plan" in entry:
+        fields["has_review_flags"] = bool(entry.get("review_flags"))
+    return fields
+
+
+def _copied(entry: Json, *names: str) -> dict[str, Any]:
+    return {name: entry[name] for name in names if entry.get(name) is not None}
 
 
 def _text(entry: Json, name: str) -> str:
@@ -94,25 +136,12 @@ def _text(entry: Json, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _files(entry: Json) -> dict[str, FileChange]:
-    return {
-        path: FileChange(file["base"], version_from_json(file["before"]), version_from_json(file["after"]))
-        for path, file in entry["files"].items()
-    }
+def _subjects(entry: Json) -> tuple[str, ...]:
+    listed = entry.get("subjects")
+    return tuple(sorted({one for one in listed if isinstance(one, str)})) if isinstance(listed, list) else ()
 
 
 def _blobs(files: dict[str, FileChange], masked: bool) -> tuple[str, ...]:
     changed = [change for change in files.values() if change.before != change.after]
     versions = [change.after for change in changed] + [change.before for change in changed if not masked]
     return tuple(sorted({digest_of(version) for version in versions if version}))
-
-
-def _facts(entry: Json, kind: str) -> Json:
-    facts = {name: entry[name] for name in _FACTS.get(kind, ()) if entry.get(name) is not None}
-    if "agent" in entry:
-        facts["agent"] = _text(entry, "agent")
-    if "submits_plan" in facts:
-        facts["flagged"] = bool(entry.get("review_flags"))
-    if kind != schema.UNKNOWN and isinstance(subjects := entry.get("subjects"), list):
-        facts["subjects"] = sorted({subject for subject in subjects if isinstance(subject, str)})
-    return facts

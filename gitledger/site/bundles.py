@@ -106,7 +106,7 @@ def _blobs(evidence: Evidence, record: Record) -> Iterator[tuple[str, str]]:
     view = evidence.view
     for digest in record.blobs:
         path = view.layout.blob_path(digest)
-        if view.record_file(path) and path not in view.state.custody.forgone():
+        if view.record_file(path) and path not in view.state.custody.excused_paths():
             data = _stored(evidence, path)
             if len(data) <= MAX_SHOWN_BYTES and decode(data) is not None:
                 yield digest, b64encode(data).decode()

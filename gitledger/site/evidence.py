@@ -94,9 +94,7 @@ class Evidence:
 
     @cached_property
     def rules_at_landing(self) -> dict[str, Trust]:
-        return {
-            name: rules for one in self._stretches for name, rules in one.journey.rules_at_landing.items()
-        }
+        return {name: rules for one in self._stretches for name, rules in one.events.rules_at_landing.items()}
 
     def _change(self, record: Record) -> Change:
         if record.kind == schema.IMPORTED_PROPOSAL:

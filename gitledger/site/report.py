@@ -66,10 +66,10 @@ def _landing(evidence: Evidence, landing: Landing, backdated: bool) -> Json:
         "change_id": record.change_id,
         "entry_hash": record.hash,
         "paths": sorted(record.files),
-        "change_type": record.facts["change_type"],
-        "risk_level": record.facts["risk_level"],
+        "change_type": record.change_type,
+        "risk_level": record.risk_level,
         "proposer": record.author,
-        "agent": record.facts.get("agent"),
+        "agent": record.agent,
         "approvers": list(landing.approvers),
         "delegated_by": list(landing.delegated_by),
         "rationale": evidence.entry(record)["rationale"],
@@ -81,7 +81,7 @@ def _notes(evidence: Evidence, landing: Landing) -> Iterator[str]:
     record = evidence.changes[landing.change].record
     if evidence.rules_at_landing[landing.change].signer(record) is None:
         yield "proposer's key was not registered to that name"
-    if "excuses" in record.facts:
+    if record.is_recovery:
         yield "recovery"
     if any(map(evidence.view.layout.holds_rules, record.files)):
         yield "changes the rules or keys"

@@ -12,11 +12,11 @@ def row_of(evidence: Evidence, change: Change) -> Json:
     approval, landed = landing or verdict, evidence.landed_in(change)
     delegated_by = landing.delegated_by if landing else ()
     if verdict and verdict.delegated:
-        delegated_by = evidence.view.state.delegations.get(record.facts["risk_level"], ())
+        delegated_by = evidence.view.state.delegations.get(record.risk_level, ())
     return change.summary() | {
         "entry_hash": record.hash,
         "proposer": record.author,
-        "agent": record.facts.get("agent"),
+        "agent": record.agent,
         "headline": evidence.entry(record)["rationale"].partition("\n")[0][:_HEADLINE_CHARACTERS],
         "paths": sorted(record.files),
         "imported": approval is None,

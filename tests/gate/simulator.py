@@ -6,8 +6,9 @@ from functools import cache
 
 from nacl.signing import SigningKey
 
+from gitledger.gate.records import Held
 from gitledger.gate.replay import Replay
-from gitledger.gate.sources import Held, Node, Step
+from gitledger.gate.sources import Node, Step
 from gitledger.gate.status import judge
 from gitledger.ledger import schema, seal, sshsig
 from gitledger.ledger.entry import make_entry, read_entry, stored_form, with_hash
@@ -129,9 +130,9 @@ class Branch:
         new = {path: self.objects.store(value) for path, value in self.files.items()}
         changes = {p: (old.get(p), new.get(p)) for p in sorted(old | new) if old.get(p) != new.get(p)}
         self.steps.append(Step(f"c{len(self.steps)}", Tree(new), changes))
-        earlier = len(self.journey.landings)
+        earlier = len(self.events.landings)
         self.replay.advance(self.steps[-1])
-        return [self.replay.held.get(landing.change) for landing in self.journey.landings[earlier:]]
+        return [self.replay.held.get(landing.change) for landing in self.events.landings[earlier:]]
 
     def apply(self, *changes):
         return self.commit({path: new for one in changes for path, new in self._edits[one.hash].items()})
@@ -146,8 +147,8 @@ class Branch:
         return self.replay.state
 
     @property
-    def journey(self):
-        return self.replay.journey
+    def events(self):
+        return self.replay.events
 
     @property
     def drift(self):

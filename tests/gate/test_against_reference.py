@@ -6,9 +6,9 @@ from copy import deepcopy
 import pytest
 
 from gitledger.errors import ChgError
+from gitledger.gate.records import Held
 from gitledger.gate.replay import Replay
 from gitledger.gate.scope import Scope
-from gitledger.gate.sources import Held
 from gitledger.gate.status import judge
 from tests.gate.simulator import (
     ALICE,
@@ -39,7 +39,7 @@ def fits(change, path, approved, trust, held):
     file = change.files[path]
     if (file.base, file.before) == (setter, content):
         return True
-    while (earlier := held.get(change.facts.get("replaces"))) and trust.same_author(earlier, change):
+    while (earlier := held.get(change.replaces)) and trust.same_author(earlier, change):
         if earlier.hash == setter:
             return earlier.files[path][:2] == file[:2]
         change = earlier
@@ -50,7 +50,7 @@ def every_outcome(branch, approved, trust, order):
     held = branch.replay.held
     if all(approved[path][0] == version(branch.files.get(path)) for one in order for path in one.files):
         yield sorted(one.hash for one in order)
-    for change in held.find("kind:proposal"):
+    for change in held.all_of_kind("proposal"):
         fitting = all(fits(change, path, approved, trust, held) for path in change.files)
         if not fitting or judge(change, held, trust).status != "approved":
             continue

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from gitledger.gate.findings import Finding
-from gitledger.gate.sources import Held
+from gitledger.gate.records import Held
 from gitledger.ledger import schema
 from gitledger.ledger.layout import HIDDEN, PLAIN
 from gitledger.ledger.versions import sha256
@@ -22,7 +22,7 @@ def test_1_nothing_is_judged_until_an_adoption_arrives(layout):
     branch.commit({layout.entries + "2024.csv": "the project's own", "ledger/other": "x"})
     branch.commit({layout.entries + "2024.csv": None, "a.md": "free"})
     assert (branch.state, branch.replay.unusable) == (None, [])
-    branch.replay.resurvey(branch.steps[-1])
+    branch.replay.recheck_drift(branch.steps[-1])
     branch.root = branch.adopt()
     branch.commit()
     assert (branch.state.trust.ledger_id, branch.state.adopted_at) == (branch.root.hash, "c2")
@@ -90,8 +90,8 @@ def test_1_a_new_root_starts_over_and_is_remembered_as_a_break():
         branch.commit()
         assert (branch.state.trust.ledger_id, branch.state.earlier_roots) == (branch.root.hash, roots)
         assert (branch.problems, branch.drift) == ([], {"b.md"})
-        assert (branch.journey.notes[-1].path, branch.state.recoveries) == (STRAY, [recovery.hash])
-        assert branch.journey.past_drift[-1].until == branch.steps[-1].commit
+        assert (branch.events.notes[-1].path, branch.state.recoveries) == (STRAY, [recovery.hash])
+        assert branch.events.past_drift[-1].until == branch.steps[-1].commit
     branch.commit({branch.path(recovery): None})
     assert branch.problems == [("record-missing", branch.path(recovery))]
 
@@ -108,7 +108,7 @@ def test_1_under_a_new_root_a_change_may_land_at_once():
     branch.root = branch.adopt(previous={"ledger_id": branch.root.hash, "reason": "r"})
     change = branch.approved({"c.md": "c"}, starts={"c.md": (branch.root.hash, None)})
     assert branch.apply(change) == [change]
-    assert not branch.journey.past_drift
+    assert not branch.events.past_drift
 
 
 def test_1_an_unworkable_new_root_is_a_problem():
@@ -145,7 +145,7 @@ def test_2_a_held_record_stays_as_it_is(kind, history, codes, notes):
     for step in history:
         branch.commit({path: forms.get(step, step)})
     assert branch.problems == [(code, path) for code in codes]
-    assert [note.code for note in branch.journey.notes] == ["record-restored"] * notes
+    assert [note.code for note in branch.events.notes] == ["record-restored"] * notes
     assert (branch.state.custody.count, branch.state.custody.tips) == (2, {change.hash})
 
 
@@ -313,7 +313,7 @@ def test_7_both_seal_keys_serve_in_the_commit_that_changes_it():
     branch.seal(3)
     branch.seal(4, NEW_SEALER)
     branch.apply(change)
-    assert (branch.problems, len(branch.journey.seal_keys)) == ([], 2)
+    assert (branch.problems, len(branch.events.seal_keys)) == ([], 2)
     stale = branch.seal(5)
     branch.commit()
     assert branch.problems == [("seal-invalid", branch.path(stale))]
@@ -333,8 +333,8 @@ def test_held_records_are_found_once_through_every_layer():
     held = Held(Held(), older)
     for layer, record in ((older, one), (older, one), (older, two), (held, two)):
         layer.add(record)
-    older.find("kind:proposal").clear()
-    assert held.find("kind:proposal") == older.find("kind:proposal") == [one, two]
+    older.all_of_kind("proposal").clear()
+    assert held.all_of_kind("proposal") == older.all_of_kind("proposal") == [one, two]
     assert (held.get(one.hash), held.get("other")) == (one, None)
 
 

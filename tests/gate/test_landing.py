@@ -184,7 +184,7 @@ def test_4_an_approval_that_comes_later_ends_the_drift():
     assert (branch.apply(change), branch.drift) == ([], {"a.md"})
     branch.decide(ALICE, change)
     assert (branch.commit(), branch.drift) == ([change], set())
-    assert branch.journey.past_drift == [Drift("a.md", version("a1"), "c1", "c2", approved_later=True)]
+    assert branch.events.past_drift == [Drift("a.md", version("a1"), "c1", "c2", approved_later=True)]
     branch.decide(BOB, change, "rejected")
     assert (branch.commit(), branch.drift) == ([], set())
 
@@ -230,7 +230,7 @@ def test_5_each_change_is_judged_by_the_rules_at_its_place():
     by_leaver, by_joiner = branch.approved(EDIT, [BOB]), branch.approved({"b.md": "b1"}, [DAVE], by=EVE)
     old, swap = branch.state.trust, branch.approved({POLICY: policy(reviewers=["alice", "dave"])})
     assert branch.apply(by_leaver, by_joiner, swap) == [by_leaver, swap, by_joiner]
-    assert list(branch.journey.rules_at_landing.values()) == [old, old, branch.state.trust]
+    assert list(branch.events.rules_at_landing.values()) == [old, old, branch.state.trust]
     assert branch.apply(branch.approved({"a.md": "a2"}, [BOB])) == []
 
 
@@ -343,7 +343,7 @@ def test_5_a_delegated_landing_names_who_approved_the_delegation():
     assert branch.state.delegations == {"none": ("alice",), "low": ("bob",)}
     branch.land(EDIT, approvers=[], risk_level="low")
     branch.land({"a.md": "a2"}, approvers=[CAROL])
-    assert [one[2:] for one in branch.journey.landings[1:]] == [
+    assert [one[2:] for one in branch.events.landings[1:]] == [
         ((), False, ("bob",)),
         (("carol",), False, ()),
     ]
@@ -368,7 +368,7 @@ def test_6_drift_begins_and_ends(edits, drift):
     assert branch.drift == drift
     branch.commit(as_it_was)
     assert branch.drift == set()
-    assert {(one.path, *one[2:]) for one in branch.journey.past_drift} == {
+    assert {(one.path, *one[2:]) for one in branch.events.past_drift} == {
         (p, "c1", "c2", False) for p in drift
     }
 
@@ -381,8 +381,8 @@ def test_6_each_unapproved_version_is_a_stretch_of_its_own():
     branch.commit({"a.md": "a2"})
     branch.land({"a.md": "a3"})
     stretches = [Drift("a.md", version("a1"), "c1", "c4"), Drift("a.md", version("a2"), "c4", "c5")]
-    assert branch.journey.past_drift == stretches
-    assert branch.journey.touching_commits == ["c0", "c1", "c3", "c4", "c5"]
+    assert branch.events.past_drift == stretches
+    assert branch.events.relevant_commits == ["c0", "c1", "c3", "c4", "c5"]
 
 
 def test_6_a_folder_is_governed_until_the_removal_of_its_marker_is_approved():
@@ -427,5 +427,5 @@ def test_6_a_survey_finds_what_a_difference_left_out():
     branch = Branch()
     branch.replay.advance(hidden := Step("c1", Branch(files={"a.md": "a1", "c.md": "c"}).steps[0].tree, {}))
     assert branch.drift == set()
-    branch.replay.resurvey(hidden)
+    branch.replay.recheck_drift(hidden)
     assert branch.drift == {"a.md", "b.md", "c.md"}

@@ -73,7 +73,7 @@ def test_3_superseding_needs_the_name_a_link_and_not_the_proposer(key, names_it,
     branch = Branch()
     change = branch.propose(EDIT, by=CAROL)
     rejection = branch.decide(ALICE, change, NO)
-    named = rejection.facts["decision_id"] if names_it else None
+    named = rejection.decision_id if names_it else None
     branch.decide(key, change, after=None if saw_it else [change], supersedes=named)
     verdict = branch.verdict(change)
     assert (verdict.status, verdict.objections) == (status, [rejection] if status == NO else [])
@@ -82,7 +82,7 @@ def test_3_superseding_needs_the_name_a_link_and_not_the_proposer(key, names_it,
 def test_3_what_was_superseded_stays_so():
     branch = Branch()
     change = branch.propose(EDIT)
-    branch.decide(BOB, change, supersedes=branch.decide(ALICE, change, NO).facts["decision_id"])
+    branch.decide(BOB, change, supersedes=branch.decide(ALICE, change, NO).decision_id)
     branch.decide(BOB, change)
     assert branch.verdict(change).status == YES
 
@@ -90,7 +90,7 @@ def test_3_what_was_superseded_stays_so():
 def test_3_a_decision_that_reuses_an_id_replaces_like_any_other():
     branch = Branch()
     change = branch.propose(EDIT)
-    branch.decide(ALICE, change, decision_id=branch.decide(ALICE, change, NO).facts["decision_id"])
+    branch.decide(ALICE, change, decision_id=branch.decide(ALICE, change, NO).decision_id)
     assert branch.verdict(change).status == YES
 
 

@@ -3,6 +3,7 @@ from copy import deepcopy
 
 import pytest
 
+from gitledger.gate.records import index_keys
 from gitledger.ledger import schema
 from gitledger.ledger.entry import make_entry, new_id, now, read_entry, stored_form, with_hash
 from gitledger.ledger.schema import InvalidRecord
@@ -250,8 +251,8 @@ def test_a_record_carries_what_replay_needs():
     assert (change.author, change.key, change.time) == ("dave", ALICE.base64, TIME)
     assert (change.links, change.ledger_id, change.blobs) == ((root,), root, ())
     assert change.files == {"a.md": (root, version("a0"), version("a1"))}
-    assert (change.facts["agent"], change.facts["flagged"]) == ("bot", False)
-    assert list(change.index_keys()) == [
+    assert (change.agent, change.has_review_flags) == ("bot", False)
+    assert list(index_keys(change)) == [
         "kind:proposal",
         f"id:{entry['change_id']}",
         f"from:{root}:a.md",
@@ -262,24 +263,28 @@ def test_a_record_carries_what_replay_needs():
     ]
     decision = record_of("decision", prev_hash=HASH, joins=[HASH, root])
     assert decision.links == (HASH, root, entry["entry_hash"])
-    assert list(decision.index_keys()) == ["kind:decision", f"on:{entry['entry_hash']}"]
-    assert list(record_of("join", change_id="x").index_keys()) == [f"kind:{schema.JOIN}"]
+    assert list(index_keys(decision)) == ["kind:decision", f"on:{entry['entry_hash']}"]
+    assert list(index_keys(record_of("join", change_id="x"))) == [f"kind:{schema.JOIN}"]
     assert record_of("withdrawal").change_id == entry["change_id"]
+
+
+def _filled(record):
+    return {name for name, empty in record._field_defaults.items() if getattr(record, name) != empty}
 
 
 def test_a_record_takes_nothing_from_fields_that_its_kind_does_not_check():
     stray = {"files": {"a.md": FILE}, "replaces": HASH, "excuses": [], "proposal_hash": HASH}
     imported = record_of("imported-proposal", **stray)
     assert (imported.files, imported.links, imported.key, imported.author) == ({}, (), "", "zoe")
-    assert set(imported.facts) == {"target", "change_type", "risk_level"}
+    assert _filled(imported) == {"change_id", "target", "change_type", "risk_level"}
     foreign = record_of("imported-decision")
-    assert (foreign.author, foreign.facts["decision"]) == ("yan", "approved")
+    assert (foreign.author, foreign.decision) == ("yan", "approved")
     assert record_of("join", schema="acme/1", subjects=["s"], author=7, agent=7)[4:5] == ("",)
-    assert record_of("join", schema="acme/1", subjects=["s"]).facts == {"agent": "bot"}
-    assert record_of("join", subjects="text").facts == {"agent": "bot"}
+    assert _filled(record_of("join", schema="acme/1", subjects=["s"])) == {"agent"}
+    assert _filled(record_of("join", subjects="text")) == {"agent"}
     adoption = record_of("adoption", ledger_id=HASH)
     assert adoption.ledger_id == adoption.hash
-    assert "replaces" not in record_of("proposal", replaces=None).facts
+    assert record_of("proposal", replaces=None).replaces == ""
 
 
 @pytest.mark.parametrize(("masked", "needed"), [(False, ["a0", "a1", "c1"]), (True, ["a1", "c1"])])

@@ -25,7 +25,7 @@ def apply(change_id: ChangeId, as_json: AsJson = False) -> None:
     if as_json:
         emit_json({"change_id": change.change_id, "commit": commit, "files": sorted(change.files)})
     elif commit:
-        say("Applied ", Styled(change.change_id, "bold"), f" in {commit[:10]}: {change.facts['target']}")
+        say("Applied ", Styled(change.change_id, "bold"), f" in {commit[:10]}: {change.target}")
     else:
         say(Styled(change.change_id, "bold"), " is in place already.")
 

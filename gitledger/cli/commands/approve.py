@@ -86,7 +86,7 @@ def _decide(
     found = None
     if verdict == schema.APPROVED:
         found = (scan_again if as_json else print_change)(ledger, change).risk_level
-    why = reason(why, ledger.repo, f"Why is {change.change_id} {verdict}?", [change.facts["target"]])
+    why = reason(why, ledger.repo, f"Why is {change.change_id} {verdict}?", [change.target])
     decisions = [deciding.Decision(change, verdict, why, supersedes)]
     (entry,) = (
         deciding.decide_and_push(ledger, branch, decisions)

@@ -56,9 +56,9 @@ def list_changes(
         (
             one.record.change_id,
             status_word(one.status),
-            risk(one.record.facts["risk_level"]),
+            risk(one.record.risk_level),
             one.record.time[:10],
-            one.record.facts["target"],
+            one.record.target,
         )
         for one in changes
     )

@@ -81,7 +81,7 @@ def propose(
         return proposing.select(ledger, named, staged=staged)
 
     def under_plan(write: Write, details: Details, replaces: Record | None = None) -> Details:
-        if plan is None and not completes and not (replaces and "plan" in replaces.facts):
+        if plan is None and not completes and not (replaces and replaces.plan):
             return details
         from gitledger.kinds.plans.lifecycle import tie_proposal
 

@@ -75,4 +75,4 @@ def _review(here: Ledger, waiting: list[Waiting], push: bool) -> None:
 
 
 def _target(one: Waiting) -> str:
-    return str(one.change.record.facts["target"])
+    return str(one.change.record.target)

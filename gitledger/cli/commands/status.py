@@ -60,7 +60,7 @@ def _print_files(ledger: Ledger, found: Overview) -> None:
             if len(paths) > _MOST:
                 say(f"  ... and {len(paths) - _MOST:,} more")
     for change in found.turned_down:
-        say(Styled("Rejected, and still in your files: ", "bold"), change.record.facts["target"])
+        say(Styled("Rejected, and still in your files: ", "bold"), change.record.target)
         say(f"  See why with `git chg show {change.record.change_id}`; then improve the edit, or undo it.")
     if not (
         found.unproposed or drift or found.waiting or found.turned_down or found.problems or found.warnings
@@ -72,14 +72,13 @@ def _print_waiting(ledger: Ledger, found: Overview) -> None:
     if found.waiting:
         say(Styled("Open changes:", "bold"))
     for change in found.waiting[-_MOST:]:
-        facts = change.record.facts
         say(
             f"  {change.record.change_id}  ",
             status_word(change.status),
             "  risk ",
-            risk(facts["risk_level"]),
+            risk(change.record.risk_level),
             "  ",
-            facts["target"],
+            change.record.target,
         )
         say("      ", Styled(standing(ledger, change), "dim"))
     if len(found.waiting) > _MOST:

@@ -37,16 +37,12 @@ def print_change(ledger: Ledger, record: Record, approved_earlier: Record | None
     _field("State", standing(ledger, change))
     for objection in objections_to_the_same(ledger, record):
         earlier = f" by {objection.author} on {objection.change_id}, which had some of the same content"
-        _field("Earlier", status_word(objection.facts["decision"]), earlier)
+        _field("Earlier", status_word(objection.decision), earlier)
     say()
     paragraph(entry["rationale"])
-    for excuse in record.facts.get("excuses", ()):
-        _field("Excuses", Styled(excuse["code"], "red"), " ", excuse["path"] or excuse["object"])
-    edits = (
-        edits_of(ledger.view, ledger.everywhere, record)
-        if record.files or "excuses" not in record.facts
-        else []
-    )
+    for excuse in record.excuses or ():
+        _field("Excuses", Styled(excuse.code, "red"), " ", excuse.path or excuse.object)
+    edits = edits_of(ledger.view, ledger.everywhere, record) if record.files or not record.is_recovery else []
     for edit in edits:
         print_diff(edit, scan.risk_flags, record.files.get(edit.path))
     for flag in scan.risk_flags:
@@ -63,13 +59,13 @@ def print_change(ledger: Ledger, record: Record, approved_earlier: Record | None
 
 
 def signed_by(ledger: Ledger, record: Record) -> str:
-    agent = f" (agent {record.facts['agent']})" if "agent" in record.facts else ""
+    agent = f" (agent {record.agent})" if record.agent is not None else ""
     if record.kind in schema.IMPORTED:
         return f"{record.author} (imported, unsigned)"
     landing = ledger.landing(record.proposal_hash) if record.kind == schema.DECISION else None
     if ledger.trust.signer(record):
         return record.author + agent
-    if landing and record.facts["decision"] == schema.APPROVED and record.author.lower() in landing.approvers:
+    if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
         return f"{record.author}{agent} (an approver when it landed; this key is not registered now)"
     return f"{record.author}{agent} (unverified: the key is not registered to this name)"
 
@@ -90,7 +86,7 @@ def standing(ledger: Ledger, change: Change) -> str:
     if change.status == PROPOSED:
         return f"needs {'; '.join(verdict.lacking)}"
     by = approvers_text(
-        verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.facts["risk_level"], ())
+        verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.risk_level, ())
     )
     if not record.files:
         return by
@@ -115,8 +111,8 @@ def _field(name: str, *parts: Part) -> None:
 
 
 def _print_since_replaced(ledger: Ledger, record: Record, approved_earlier: Record | None) -> None:
-    shelf = ledger.everywhere
-    earlier = approved_earlier or shelf.get(record.facts.get("replaces", ""))
+    record_store = ledger.everywhere
+    earlier = approved_earlier or record_store.get(record.replaces)
     if earlier is None or earlier.kind != schema.PROPOSAL or not ledger.trust.same_author(earlier, record):
         return
     say()
@@ -125,7 +121,9 @@ def _print_since_replaced(ledger: Ledger, record: Record, approved_earlier: Reco
     for path in sorted(earlier.files.keys() & record.files.keys()):
         if earlier.files[path].after != record.files[path].after:
             print_diff(
-                Edit(path, *(content_after(ledger.view, shelf, one, path) for one in (earlier, record)))
+                Edit(
+                    path, *(content_after(ledger.view, record_store, one, path) for one in (earlier, record))
+                )
             )
     for path in sorted(earlier.files.keys() ^ record.files.keys()):
         say(f"  {path} is only in ", "this one" if path in record.files else "that one")
@@ -146,8 +144,8 @@ def _print_decisions(ledger: Ledger, change: Change) -> None:
         void = counting is not None and decision.hash not in counting and not change.landing
         say()
         say(
-            status_word(decision.facts["decision"]),
+            status_word(decision.decision),
             f" by {signed_by(ledger, decision)}, {decision.time} ",
-            Styled(decision.facts["decision_id"] + (" (does not count)" if void else ""), "dim"),
+            Styled(decision.decision_id + (" (does not count)" if void else ""), "dim"),
         )
         paragraph(ledger.everywhere.entry(decision)["rationale"])

@@ -14,7 +14,7 @@ _ROLES = {IMPLEMENTED: "completing change", REVERTED: "revert", None: "change"}
 
 
 def history_lines(ledger: Ledger, plan: Standing) -> list[str]:
-    draft, shelf = plan.stored.draft, ledger.everywhere
+    draft, record_store = plan.stored.draft, ledger.everywhere
     lines = [f"drafted by {signed_by(ledger, draft)}, {draft.time}"]
     if decided := plan.decided:
         lines.append(
@@ -23,23 +23,21 @@ def history_lines(ledger: Ledger, plan: Standing) -> list[str]:
         counting = {one.hash for one in decided.verdict.standing.values()} if decided.verdict else set()
         for one in decisions_on(ledger, decided.record):
             void = "" if one.hash in counting else " (does not count)"
-            said = shelf.entry(one)["rationale"]
-            lines.append(f"{one.facts['decision']} by {signed_by(ledger, one)}, {one.time}{void}: {said}")
+            said = record_store.entry(one)["rationale"]
+            lines.append(f"{one.decision} by {signed_by(ledger, one)}, {one.time}{void}: {said}")
     for change in plan.changes:
         record = change.record
-        role = _ROLES[closing_mark(shelf.entry(record))]
-        beyond = plan.outside_scope(record, shelf)
+        role = _ROLES[closing_mark(record_store.entry(record))]
+        beyond = plan.outside_scope(record, record_store)
         note = f"; outside the scope: {name_some(beyond)}" if beyond else ""
-        lines.append(
-            f"{role} {record.change_id} ({record.facts['target']}): {standing(ledger, change)}{note}"
-        )
+        lines.append(f"{role} {record.change_id} ({record.target}): {standing(ledger, change)}{note}")
     return lines
 
 
 def print_plan_sections(ledger: Ledger, record: Record) -> None:
     """Of a submission, its plan. Of any other change, the plan that it is under, and its impact."""
-    is_submission = "submits_plan" in record.facts
-    named = record.hash if is_submission else record.facts.get("plan")
+    is_submission = record.submits_plan
+    named = record.hash if is_submission else record.plan
     if named and (stored := plan_at(named, ledger.everywhere, ledger.trust)):
         plan = standing_of(ledger, stored)
         say()

@@ -110,7 +110,7 @@ def _confirm(decisions: list[Decision], homes: Homes) -> str:
         (
             status_word(one.decision),
             one.change.change_id,
-            f"{one.change.facts['target']} ({home.label if home else 'this branch'})",
+            f"{one.change.target} ({home.label if home else 'this branch'})",
         )
         for one in decisions
         for home in [homes[one.change.hash]]

@@ -54,8 +54,10 @@ def print_proposed_skills(ledger: "Ledger", record: "Record") -> None:
     from gitledger.changes.draft import Draft
     from gitledger.kinds.skills.proposal import changes_of
 
-    view, shelf = ledger.view, ledger.everywhere
-    if changes := changes_of(Draft(view, shelf, edits_of(view, shelf, record), shelf.entry(record))):
+    view, record_store = ledger.view, ledger.everywhere
+    if changes := changes_of(
+        Draft(view, record_store, edits_of(view, record_store, record), record_store.entry(record))
+    ):
         say()
         say(Styled("Skill capabilities", "bold"))
         print_changes(changes)

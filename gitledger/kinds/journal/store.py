@@ -29,25 +29,25 @@ _BYTES_AN_ENTRY = 1024 * 1024
 
 def all_rows(view: View) -> list[Row]:
     """In the order in which they were written."""
-    return sorted(_rows(view, view.find(f"kind:{SCHEMA}")), key=written_order)
+    return sorted(_rows(view, view.all_of_kind(SCHEMA)), key=written_order)
 
 
 def by_item(view: View, item: str) -> list[Row]:
     """One item's story with that of its sub-items, oldest first."""
     name = tidy_item(item).lower()
-    found = _rows(view, view.find(f"subject:journal:{name}"), name)
+    found = _rows(view, view.with_subject(f"journal:{name}"), name)
     return sorted((row for row in found if name in item_and_parents(row.item)), key=oldest_first)
 
 
 def rows_naming_a_package(view: View) -> list[Row]:
-    return [row for row in _rows(view, view.find(f"subject:{_NAMES_A_PACKAGE}")) if package_day(row.fields)]
+    return [row for row in _rows(view, view.with_subject(_NAMES_A_PACKAGE)) if package_day(row.fields)]
 
 
 def add_rows(write: Write, rows: Sequence[NewRow], agent: str | None, *, packaged: bool = False) -> list[Row]:
     """Adds them to the write, and leaves the commit to the caller."""
     view = write.ledger.view
     # The ledger only grows, so an entry's place is higher than that of any journal entry behind it.
-    earlier = len(view.find(f"kind:{SCHEMA}")) + sum(one.kind == SCHEMA for one in write.added.values())
+    earlier = len(view.all_of_kind(SCHEMA)) + sum(one.kind == SCHEMA for one in write.added.values())
     added = []
     for place, batch in enumerate(_batches(rows), earlier + 1):
         subjects = sorted({subject for row in batch for subject in _subjects(row.fields)})
@@ -97,7 +97,7 @@ def _rows(view: View, records: Iterable[Record], item: str = "") -> Iterator[Row
         entry = view.entry(record)
         if [type(entry.get(name)) for name in ("place", "items", "rows")] != [int, list, list]:
             continue
-        origin, subjects = _origin(view, record, entry), set(record.facts.get("subjects", ()))
+        origin, subjects = _origin(view, record, entry), set(record.subjects)
         for number, (name, line) in enumerate(zip(entry["items"], entry["rows"], strict=False)):
             if isinstance(name, str) and name.startswith(item) and (fields := _valid_fields(line)):
                 # A row that its entry misfiles would be in some answers and not in others.
@@ -126,7 +126,7 @@ def _origin(view: View, record: Record, entry: Json) -> Origin:
         time=record.time,
         entry=record.hash,
         author=record.author,
-        agent=record.facts.get("agent"),
+        agent=record.agent,
         verified=view.trust.signer(record) is not None,
         packaged=entry.get("packaged") is True,
     )

@@ -14,4 +14,4 @@ STATUS_KEYS = ("waiting_decisions", "unswept", "due_readings")
 
 def has_entries(view: "View") -> bool:
     """Lets a caller spare itself the import of the rest."""
-    return bool(view.find(f"kind:{SCHEMA}"))
+    return bool(view.all_of_kind(SCHEMA))

@@ -76,7 +76,7 @@ class Authority:
         adoption = view.get(root)
         if adoption is None or (not commits and root == view.trust.ledger_id):
             return [], view.trust
-        trust, turns = Trust(view.layout, root, adoption.facts["trust_files"]), []
+        trust, turns = Trust(view.layout, root, adoption.trust_files), []
         for commit, paths in commits.items():
             tree = store.tree(commit) if commit else view.tree
             # What lands in a commit leaves its paths as that commit's tree has them.
@@ -91,7 +91,7 @@ class Authority:
     def _arrived_in(self, commit: str, record: Record) -> bool:
         view, store = self._view, self._view.source.store
         # An unprotected branch is one step from its base, and not from its tip's parent.
-        if not commit or view.journey.touching_commits == [commit]:
+        if not commit or view.events.relevant_commits == [commit]:
             return record.hash in view.records.new
         return not store.tree(store.tree_and_parent(commit)[1]).node(view.layout.entry_path(record.hash))
 
@@ -102,7 +102,7 @@ class Authority:
         for path in (view.layout.policy, view.layout.signers):
             bases = [root]
             while bases:
-                for change in view.find(f"from:{bases.pop()}:{path}"):
+                for change in view.proposals_built_on(bases.pop(), path):
                     if view.landing(change.hash):
                         paths.setdefault(change.hash, set()).add(path)
                         bases.append(change.hash)

@@ -95,8 +95,8 @@ def _once_committed(history: History, tree: GitTree) -> View | None:
 
 
 def _inputs(view: View) -> object:
-    records = {record.hash for record in view.find(f"kind:{SCHEMA}")}
-    return records, view.state.custody.forgone(), [view.tree.node(path) for path in FILES]
+    records = {record.hash for record in view.all_of_kind(SCHEMA)}
+    return records, view.state.custody.excused_paths(), [view.tree.node(path) for path in FILES]
 
 
 def _wrong_files(view: View, memory: Memory | None = None) -> dict[str, bytes]:

@@ -150,10 +150,10 @@ class Memory:
 
 
 def _read(view: View) -> Iterator[_Signed]:
-    authority, forgone = Authority(view), view.state.custody.forgone()
+    authority, excused_paths = Authority(view), view.state.custody.excused_paths()
     for record in view.of_kind(SCHEMA):
         path = view.layout.entry_path(record.hash)
-        if path in forgone and not view.tree.node(path):
+        if path in excused_paths and not view.tree.node(path):
             continue
         entry = view.entry(record)
         if entries.is_well_formed(entry):

@@ -27,7 +27,7 @@ def annotate(draft: Draft) -> None:
     """A submission gets its flags from `submit` when it is written, and from here when it is looked at."""
     fields = draft.fields
     is_submission = "submits_plan" in fields
-    stored = plan_at(fields["entry_hash" if is_submission else "plan"], draft.shelf, draft.view.trust)
+    stored = plan_at(fields["entry_hash" if is_submission else "plan"], draft.record_store, draft.view.trust)
     if stored is None:
         draft.flags.append(_flag("CHG-PL-006", "high", fields["target"], "it names no valid plan"))
     else:
@@ -46,7 +46,7 @@ def _as_it_is_now(draft: Draft, stored: StoredPlan) -> list[Flag]:
     from gitledger.kinds.plans.trees import committed_files
 
     flags = plan_flags(stored.plan)
-    if not in_landing_order(draft.view, stored.changes(draft.shelf)):
+    if not in_landing_order(draft.view, stored.changes(draft.record_store)):
         with suppress(ChgError):
             today = compute_again(stored.entry, committed_files(draft.view))
             if wider := outside(
@@ -60,7 +60,7 @@ def _as_it_is_now(draft: Draft, stored: StoredPlan) -> list[Flag]:
 
 
 def _against_plan(draft: Draft, stored: StoredPlan) -> Iterator[Flag]:
-    landed = in_landing_order(draft.view, stored.changes(draft.shelf))
+    landed = in_landing_order(draft.view, stored.changes(draft.record_store))
     hashes = [change.hash for change in landed]
     own_hash = draft.fields.get("entry_hash", "")
     earlier = landed[: hashes.index(own_hash)] if own_hash in hashes else landed
@@ -70,11 +70,11 @@ def _against_plan(draft: Draft, stored: StoredPlan) -> Iterator[Flag]:
     else:
         scope = stored.plan["scopePaths"]
         # A reviewer who has left since this change landed still approved its plan.
-        trust = draft.view.journey.rules_at_landing.get(own_hash, draft.view.trust)
-        status = judge(stored.submission, draft.shelf, trust).status if stored.submission else DRAFT
+        trust = draft.view.events.rules_at_landing.get(own_hash, draft.view.trust)
+        status = judge(stored.submission, draft.record_store, trust).status if stored.submission else DRAFT
         if status != APPROVED:
             yield _flag("CHG-PL-003", "medium", stored.id, f"its status is {status}")
-        if closed := outcome(earlier, draft.shelf):
+        if closed := outcome(earlier, draft.record_store):
             yield _flag("CHG-PL-005", "medium", stored.id, f"it was {closed} before this change")
     for path in outside(scope, paths):
         yield _flag("CHG-PL-004", "medium", path, f"{stored.id} does not cover this file")

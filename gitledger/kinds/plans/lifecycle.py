@@ -32,7 +32,7 @@ def create(write: Write, request: Json, plan: Json, agent: str | None, allow_sec
         message = "the request holds a likely live secret, and the ledger cannot forget"
         raise Refused("secret", message, "take it out; if it is no secret, add --allow-secret")
     ledger = write.ledger
-    taken = plans_among(ledger.everywhere.find(f"subject:{plan['id']}"), ledger.everywhere, ledger.trust)
+    taken = plans_among(ledger.everywhere.with_subject(plan["id"]), ledger.everywhere, ledger.trust)
     if any(one.submission or not is_mine(ledger, one.draft) for one in taken):
         fix = "for a new plan, change the title, and take `id` and `createdAt` out of the file"
         raise Refused("duplicate-plan", f"the ledger has a plan {plan['id']} already", fix)
@@ -78,10 +78,10 @@ def tie_proposal(write: Write, typed: str | None, completes: bool, replaces: Rec
     """As `tie`, for a typed id. With none, a change stays under the plan of the one that it replaces."""
     if typed is not None:
         return tie(write, find_plan(write.ledger, typed), completes)
-    shelf = write.ledger.everywhere
-    stored = replaces and plan_at(replaces.facts.get("plan", ""), shelf, write.ledger.trust)
+    record_store = write.ledger.everywhere
+    stored = replaces and plan_at(replaces.plan, record_store, write.ledger.trust)
     if replaces and stored:
-        mark = closing_mark(shelf.entry(replaces))
+        mark = closing_mark(record_store.entry(replaces))
         reverts = {"reverts_plan": True} if mark == REVERTED and not completes else {}
         return tie(write, stored, completes or mark == IMPLEMENTED) | reverts
     if completes:

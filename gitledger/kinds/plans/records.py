@@ -7,7 +7,7 @@ from gitledger.changes.query import Change, describe, find_change
 from gitledger.errors import BadInput
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
-from gitledger.git.view import Shelf, View
+from gitledger.git.view import RecordStore, View
 from gitledger.kinds.plans.scope import outside
 from gitledger.kinds.plans.shape import PLAN_SCHEMA, is_plan_entry
 from gitledger.ledger import schema
@@ -37,9 +37,14 @@ class StoredPlan(NamedTuple):
         """What a change under this plan names."""
         return self.submission or self.draft
 
-    def changes(self, shelf: Shelf) -> list[Record]:
+    def changes(self, record_store: RecordStore) -> list[Record]:
         hashes = {self.anchor.hash, self.draft.hash, *self.earlier_drafts}
-        found = [one for name in hashes for one in shelf.find(f"plan:{name}") if one.kind == schema.PROPOSAL]
+        found = [
+            one
+            for name in hashes
+            for one in record_store.proposals_under_plan(name)
+            if one.kind == schema.PROPOSAL
+        ]
         return sorted(found, key=lambda one: (one.time, one.change_id))
 
 
@@ -49,8 +54,8 @@ class Standing(NamedTuple):
     decided: Change | None
     changes: list[Change]
 
-    def outside_scope(self, change: Record, shelf: Shelf) -> list[str]:
-        if closing_mark(shelf.entry(change)) == REVERTED:
+    def outside_scope(self, change: Record, record_store: RecordStore) -> list[str]:
+        if closing_mark(record_store.entry(change)) == REVERTED:
             return []
         edited = (path for path, file in change.files.items() if file.before != file.after)
         return outside(self.stored.plan["scopePaths"], edited)
@@ -72,10 +77,10 @@ class Standing(NamedTuple):
         return {key: shown[key] for key in ("id", "title", "status", "risk", "author", "createdAt")}
 
 
-def plans_among(records: Iterable[Record], shelf: Shelf, trust: Trust) -> list[StoredPlan]:
+def plans_among(records: Iterable[Record], record_store: RecordStore, trust: Trust) -> list[StoredPlan]:
     """Oldest first. A draft that its author revised and never submitted is only its successor's past."""
     drafts = {record.hash: record for record in records if record.kind == PLAN_SCHEMA}
-    entries = {name: shelf.entry(record) for name, record in drafts.items()}
+    entries = {name: record_store.entry(record) for name, record in drafts.items()}
     drafts = {name: record for name, record in drafts.items() if is_plan_entry(entries[name])}
     revises = {
         name: earlier.hash
@@ -88,7 +93,7 @@ def plans_among(records: Iterable[Record], shelf: Shelf, trust: Trust) -> list[S
         past = [name]
         while past[-1] in revises:
             past.append(revises[past[-1]])
-        submissions = [one for one in shelf.find(f"submits_plan:{name}") if _submits(one, draft, trust)]
+        submissions = [one for one in record_store.submissions_of_plan(name) if _submits(one, draft, trust)]
         plans += [StoredPlan(draft, entries[name], one, tuple(past[1:])) for one in submissions]
         if not submissions and name not in revised:
             plans.append(StoredPlan(draft, entries[name], None, tuple(past[1:])))
@@ -96,16 +101,16 @@ def plans_among(records: Iterable[Record], shelf: Shelf, trust: Trust) -> list[S
 
 
 def all_plans(ledger: Ledger) -> list[StoredPlan]:
-    return plans_among(ledger.everywhere.find(f"kind:{PLAN_SCHEMA}"), ledger.everywhere, ledger.trust)
+    return plans_among(ledger.everywhere.all_of_kind(PLAN_SCHEMA), ledger.everywhere, ledger.trust)
 
 
-def plan_at(entry_hash: str, shelf: Shelf, trust: Trust) -> StoredPlan | None:
+def plan_at(entry_hash: str, record_store: RecordStore, trust: Trust) -> StoredPlan | None:
     """The plan that a submission or a draft belongs to."""
-    record = shelf.get(entry_hash)
-    draft = record and shelf.get(record.facts.get("submits_plan", entry_hash))
-    subjects = draft.facts.get("subjects", ()) if draft else ()
-    namesakes = [one for subject in subjects for one in shelf.find(f"subject:{subject}")]
-    plans = plans_among(namesakes, shelf, trust)
+    record = record_store.get(entry_hash)
+    draft = record and record_store.get(record.submits_plan or entry_hash)
+    subjects = draft.subjects if draft else ()
+    namesakes = [one for subject in subjects for one in record_store.with_subject(subject)]
+    plans = plans_among(namesakes, record_store, trust)
     return next(
         (one for one in plans if entry_hash in (one.anchor.hash, one.draft.hash, *one.earlier_drafts)), None
     )
@@ -113,13 +118,15 @@ def plan_at(entry_hash: str, shelf: Shelf, trust: Trust) -> StoredPlan | None:
 
 def find_plan(ledger: Ledger, typed: str) -> StoredPlan:
     """By its id or a unique start of it, with or without `plan-`; by its submission's id; or by a hash."""
-    name, shelf = typed.strip().lower(), ledger.everywhere
-    if name.startswith("chg_") or shelf.get(name):
+    name, record_store = typed.strip().lower(), ledger.everywhere
+    if name.startswith("chg_") or record_store.get(name):
         entry_hash = find_change(ledger, name).hash if name.startswith("chg_") else name
-        matches = list(filter(None, [plan_at(entry_hash, shelf, ledger.trust)]))
+        matches = list(filter(None, [plan_at(entry_hash, record_store, ledger.trust)]))
     else:
         name = "plan-" + name.removeprefix("plan-")
-        matches = plans_among(shelf.find_by_prefix(f"subject:{name}"), shelf, ledger.trust) if typed else []
+        matches = (
+            plans_among(record_store.with_subject_starting(name), record_store, ledger.trust) if typed else []
+        )
         matches = [one for one in matches if one.id == name] or matches
     if not matches:
         raise BadInput("unknown-plan", f"no plan here has the id '{typed}'", "git fetch; git chg plan list")
@@ -148,9 +155,9 @@ def in_landing_order(view: View, changes: Iterable[Record]) -> list[Record]:
     return [landed[one.change] for one in view.landings() if one.change in landed] if landed else []
 
 
-def outcome(landed: Iterable[Record], shelf: Shelf) -> str | None:
+def outcome(landed: Iterable[Record], record_store: RecordStore) -> str | None:
     """What the last of these changes that closes the plan made of it."""
-    marks = (closing_mark(shelf.entry(change)) for change in reversed(list(landed)))
+    marks = (closing_mark(record_store.entry(change)) for change in reversed(list(landed)))
     return next(filter(None, marks), None)
 
 

@@ -37,7 +37,7 @@ def rulings(
     changes = skill_changes(store, base, result, paths)
     if judged is None:
         return [_by_label(change, labels) for change in changes]
-    landed = [record for landing in judged.journey.landings if (record := judged.get(landing.change))]
+    landed = [record for landing in judged.events.landings if (record := judged.get(landing.change))]
     return [_by_approval(change, judged, paths, landed) for change in changes]
 
 
@@ -74,7 +74,7 @@ def _by_approval(change: SkillChange, head: View, paths: Iterable[str], landed: 
 
 
 def _way_to_approval(head: View, path: str) -> str:
-    for record in head.find(f"from:{head.state.approved_at(path).set_by}:{path}"):
+    for record in head.proposals_built_on(head.state.approved_at(path).set_by, path):
         is_this_edit = record.files[path].after == head.state.drift[path].version
         if is_this_edit and judge(record, head, head.trust).status == PROPOSED:
             return _APPROVE.format(record.change_id)
@@ -83,9 +83,9 @@ def _way_to_approval(head: View, path: str) -> str:
 
 def _in_favour(record: Record, head: View) -> set[str]:
     """A delegated level lands with no approval, which acknowledges nothing."""
-    trust = head.journey.rules_at_landing.get(record.hash, head.trust)
+    trust = head.events.rules_at_landing.get(record.hash, head.trust)
     standing = judge(record, head.records, trust).standing
-    people = {name for name, decision in standing.items() if decision.facts["decision"] == APPROVED}
+    people = {name for name, decision in standing.items() if decision.decision == APPROVED}
     proposer = {proposer_of(record, trust)}
     return people - proposer if trust.reviewers - proposer else people
 

@@ -11,7 +11,7 @@ from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import parents_first
 from gitledger.ledger.record import Record
-from gitledger.ledger.versions import Version, digest_of, mode_of, version_from_json
+from gitledger.ledger.versions import Version, digest_of, mode_of
 
 
 class _Approved:
@@ -44,7 +44,7 @@ def approvals_of(view: View, digests: set[str]) -> list[Json]:
     """The adoption and each change that leaves some folder with one of these digests, in order."""
     approved, found = _Approved(), []
     if adoption := view.records.get(view.trust.ledger_id):
-        baseline = {path: version_from_json(value) for path, value in adoption.facts["baseline"].items()}
+        baseline = adoption.baseline
         approved.set(baseline)
         found += [
             _row(adoption, *skill, "adopted", ())

@@ -61,7 +61,7 @@ def dossier(view: View, query: Query) -> Json:
 def _digests(view: View, content_hash: str, found: list[SkillRecord]) -> set[str]:
     """A content hash is loose: these are the exact contents that records say it has stood for."""
     claimed = {one.digest for one in found if one.digest}
-    for record in view.records.find(f"subject:{content_hash}"):
+    for record in view.records.with_subject(content_hash):
         skills = view.entry(record).get("skills")
         for skill in skills if isinstance(skills, list) else ():
             match skill:
@@ -75,7 +75,7 @@ def _row(one: SkillRecord, query: Query) -> Json:
         "entry_hash": one.record.hash,
         "author": one.record.author,
         "signer": one.signer,
-        "agent": one.record.facts.get("agent"),
+        "agent": one.record.agent,
         "created_at": one.record.time,
         "imported": one.is_imported,
         "digest": one.digest,

@@ -117,12 +117,12 @@ def load(view: View, records: Iterable[Record]) -> list[SkillRecord]:
 
 
 def every_record(view: View) -> list[SkillRecord]:
-    return load(view, (record for kind in ENTRY_TYPES for record in view.records.find(f"kind:{kind}")))
+    return load(view, (record for kind in ENTRY_TYPES for record in view.records.all_of_kind(kind)))
 
 
 def about(view: View, *wanted: str) -> list[SkillRecord]:
     """The sound records with one of these subjects."""
-    found = load(view, (record for subject in wanted for record in view.records.find(f"subject:{subject}")))
+    found = load(view, (record for subject in wanted for record in view.records.with_subject(subject)))
     return [one for one in found if one.fault is None]
 
 
@@ -136,12 +136,7 @@ def full_hash(view: View, text: str) -> str | None:
     text = text.lower()
     starts = (text,) if ":" in text else (CONTENT_PREFIX + text, DIGEST_PREFIX + text)
     kinds = (*ENTRY_TYPES, "proposal")
-    known = {
-        s
-        for kind in kinds
-        for one in view.records.find(f"kind:{kind}")
-        for s in one.facts.get("subjects", ())
-    }
+    known = {s for kind in kinds for one in view.records.all_of_kind(kind) for s in one.subjects}
     matches = sorted(subject for subject in known if subject.startswith(starts))
     if len(matches) > 1:
         raise BadInput("ambiguous-hash", f"'{text}' starts {len(matches)} hashes", "give more of it")

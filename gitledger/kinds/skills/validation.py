@@ -185,7 +185,7 @@ def verify_skill(validator: Validator, files: Files) -> Report:
     view, digest = validator.view, content.digest(files)
     exact = [
         one
-        for one in records.load(view, view.records.find(f"subject:{digest}"))
+        for one in records.load(view, view.records.with_subject(digest))
         if one.record.kind == records.ATTESTATION
     ]
     validator.at_hand = files

@@ -1,0 +1,109 @@
+"""Looking records up. Each query has a name, and only this module spells the index keys behind them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from gitledger.ledger.record import Record
+
+
+def kind_key(kind: str) -> str:
+    return f"kind:{kind}"
+
+
+def change_id_key(change_id: str) -> str:
+    return f"id:{change_id}"
+
+
+def subject_key(subject: str) -> str:
+    return f"subject:{subject}"
+
+
+def index_keys(record: Record) -> Iterator[str]:
+    """All that the queries below can find this record by."""
+    yield kind_key(record.kind)
+    if record.proposal_hash:
+        yield f"on:{record.proposal_hash}"
+    elif record.change_id:
+        yield change_id_key(record.change_id)
+    for path, change in record.files.items():
+        yield f"from:{change.base}:{path}"
+    if record.replaces:
+        yield f"replaces:{record.replaces}"
+    if record.plan:
+        yield f"plan:{record.plan}"
+    if record.submits_plan:
+        yield f"submits_plan:{record.submits_plan}"
+    if record.is_recovery:
+        yield "recovery"
+    yield from map(subject_key, record.subjects)
+
+
+class Records(ABC):
+    """A set of valid records. Anyone can write one, so a query never says whose it is, or that it counts."""
+
+    @abstractmethod
+    def get(self, entry_hash: str) -> Record | None: ...
+
+    @abstractmethod
+    def find(self, key: str) -> list[Record]:
+        """The records that have `key` among their `index_keys`. Other code uses the named queries."""
+
+    def all_of_kind(self, kind: str) -> list[Record]:
+        return self.find(kind_key(kind))
+
+    def with_subject(self, subject: str) -> list[Record]:
+        return self.find(subject_key(subject))
+
+    def with_change_id(self, change_id: str) -> list[Record]:
+        """Proposals, and imported decisions, which have no hash to name their proposal by."""
+        return self.find(change_id_key(change_id))
+
+    def responses_to(self, proposal_hash: str) -> list[Record]:
+        """Decisions and withdrawals."""
+        return self.responses_to(proposal_hash)
+
+    def proposals_built_on(self, set_by: str, path: str) -> list[Record]:
+        """Those that start from the content which the entry `set_by` gave to `path`."""
+        return self.proposals_built_on(set_by, path)
+
+    def proposals_replacing(self, proposal_hash: str) -> list[Record]:
+        return self.proposals_replacing(proposal_hash)
+
+    def proposals_under_plan(self, plan_hash: str) -> list[Record]:
+        return self.proposals_under_plan(plan_hash)
+
+    def submissions_of_plan(self, draft_hash: str) -> list[Record]:
+        return self.submissions_of_plan(draft_hash)
+
+    def recovery_proposals(self) -> list[Record]:
+        return self.recovery_proposals()
+
+
+class Held(Records):
+    """Records in memory, on top of any that were held before."""
+
+    def __init__(self, *older: Records) -> None:
+        self.new: dict[str, Record] = {}
+        self._by_key: dict[str, list[Record]] = {}
+        self._older = older
+
+    def add(self, record: Record) -> None:
+        if record.hash not in self.new:
+            self.new[record.hash] = record
+            for key in index_keys(record):
+                self._by_key.setdefault(key, []).append(record)
+
+    def get(self, entry_hash: str) -> Record | None:
+        if record := self.new.get(entry_hash):
+            return record
+        for older in self._older:
+            if record := older.get(entry_hash):
+                return record
+        return None
+
+    def find(self, key: str) -> list[Record]:
+        found = self._by_key.get(key, [])
+        if not self._older:
+            return list(found)
+        every = [record for older in self._older for record in older.find(key)] + found
+        return list({record.hash: record for record in every}.values())
