@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from gitledger import dates
+from gitledger.actions.writing import writing
 from gitledger.errors import BadInput as BadInput
 from gitledger.errors import ChgError as ChgError
 from gitledger.errors import Refused as Refused
 from gitledger.gate import findings
 from gitledger.gate.team_rules import TeamRules
 from gitledger.git import ledger as stored
-from gitledger.git.writer import writing
 from gitledger.kinds.journal import intake, marks, rows, store
 from gitledger.scan.model import Edit, ScanResult
 
@@ -167,19 +167,12 @@ class Ledger:
         allow_secret: bool = False,
     ) -> Proposal:
         """Records the governed files that differ from their approved content, or only these paths."""
-        from gitledger.changes.draft import Details
-        from gitledger.changes.propose import propose, select
-        from gitledger.kinds import registry
-        from gitledger.kinds.plans.lifecycle import tie_proposal
+        from gitledger.actions.propose import propose
 
         named = [paths] if isinstance(paths, str | os.PathLike) else paths
-        with writing(self.path) as write:
-            selection = select(write.ledger, [write.ledger.repo.relative(Path(path)) for path in named])
-            details = Details(why, registry.annotate, agent=agent, allow_secret=allow_secret)
-            if selection.replaces and selection.replaces.plan:
-                details = details._replace(fields=tie_proposal(write, None, False, selection.replaces))
-            proposed = propose(write, selection, details)
-            entry, notes = proposed.entry, registry.notes_on(write.ledger.view, proposed)
+        entry, notes, *_ = propose(
+            self.path, why, list(map(Path, named)), agent=agent, allow_secret=allow_secret
+        )
         return Proposal(
             change_id=entry["change_id"],
             entry_hash=entry["entry_hash"],

@@ -1,6 +1,5 @@
 """Decisions and withdrawals: on this branch, or pushed straight to the branch that has the proposal."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.changes.contents import edits_of
@@ -13,7 +12,7 @@ from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
 from gitledger.git.remote import fetch_branches, labels, push_commits
 from gitledger.git.repo import Branch
-from gitledger.git.writer import Write, writing
+from gitledger.git.writer import AfterCopy, Write
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
@@ -60,28 +59,27 @@ def bring_change(write: Write, change: Record) -> list[Record]:
     return write.bring([change.hash, *weighty])
 
 
-def decide_here(path: Path | None, decisions: list[Decision]) -> list[Json]:
+def decide_here(write: Write, decisions: list[Decision]) -> list[Json]:
     """One commit on this branch, with whatever the decisions link to copied from other branches."""
-    with writing(path) as write:
-        for decision in decisions:
-            bring_change(write, decision.change)
-        entries = [_add_decision(write, decision) for decision in decisions]
-        write.commit(*_message(decisions))
+    for decision in decisions:
+        bring_change(write, decision.change)
+    entries = [_add_decision(write, decision) for decision in decisions]
+    write.commit(*_message(decisions))
     return entries
 
 
-def decide_and_push(ledger: Ledger, branch: Branch, decisions: list[Decision]) -> list[Json]:
-    """One commit on top of a fetched branch. The work tree, the index and HEAD are not touched."""
-    return decide_and_push_all(ledger, {branch: decisions})
+def decide_and_push(
+    ledger: Ledger, decisions: dict[Branch, list[Decision]], after_copy: AfterCopy
+) -> list[Json]:
+    """One commit on each of these branches of one remote, in one push that takes all of them or none.
 
-
-def decide_and_push_all(ledger: Ledger, decisions: dict[Branch, list[Decision]]) -> list[Json]:
-    """One commit on each of these branches of one remote, in one push that takes all of them or none."""
+    The work tree, the index and HEAD are not touched.
+    """
     for _ in range(_PUSH_ATTEMPTS):
         fetch_branches(ledger.repo, decisions)
         history, entries, commits = History(ledger.repo), [], {}
         for branch, its_decisions in decisions.items():
-            write = Write(Ledger(history, branch.ref))
+            write = Write(Ledger(history, branch.ref), after_copy)
             entries += [_add_decision(write, decision) for decision in its_decisions]
             commits[branch] = write.commit_aside(*_message(its_decisions))
         if push_commits(ledger.repo, commits):

@@ -22,3 +22,11 @@ Reviewers = Annotated[
         "--reviewer", metavar="EMAIL=PUBKEY_FILE", help="Another reviewer and their key. Repeatable."
     ),
 ]
+FilesToo = Annotated[
+    bool | None,
+    typer.Option(
+        "--with-files/--entry-only",
+        show_default=False,
+        help="Commit the files too, or the entry alone. Default: alone on a protected branch only.",
+    ),
+]

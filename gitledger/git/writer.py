@@ -20,25 +20,25 @@ from gitledger.ledger.record import Record
 from gitledger.ledger.schema import InvalidRecord
 from gitledger.ledger.versions import FILE, sha256
 
-# Entries copied from another branch can change files that are written from the ledger. Each of these adds
-# such files to the write, and is told whether the commit will be checked out.
-after_bringing: list[Callable[["Write", bool], None]] = []
+# Entries copied from another branch can change files that are written from the ledger. This adds such files
+# to the write, and is told whether the commit will be checked out.
+AfterCopy = Callable[["Write", bool], None]
 
 
 @contextmanager
-def writing(path: Path | None = None) -> Iterator["Write"]:
-    """Holds the write lock, so ask the user nothing inside. Nothing is kept unless `commit` is called."""
+def locked_write(path: Path | None, after_copy: AfterCopy) -> Iterator["Write"]:
     repo = Repo(path)
     repo.need_whole_history()
     writable_branch(repo)
     history = History(repo)
     with write_lock(history.store):
-        yield Write(Ledger(history))
+        yield Write(Ledger(history), after_copy)
 
 
 class Write:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, after_copy: AfterCopy) -> None:
         self.ledger = ledger
+        self._after_copy = after_copy
         self.nodes: dict[str, Node | None] = {}
         self.added: dict[str, Record] = {}
         self._from_work_tree: set[str] = set()
@@ -162,8 +162,8 @@ class Write:
         return make_commit(self.ledger.history.store, tree, self.ledger.commit, commit_message(subject, body))
 
     def _follow_what_was_brought(self, checked_out: bool) -> None:
-        for follow in after_bringing if self._has_brought else ():
-            follow(self, checked_out)
+        if self._has_brought:
+            self._after_copy(self, checked_out)
 
 
 def signed_entry(fields: Json, tips: list[str], identity: Identity) -> Json:

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from gitledger.actions.agent.install import install as install_files
+from gitledger.actions.propose import describe_proposal
+from gitledger.actions.writing import writing
 from gitledger.cli.agent_hook import run_hook
-from gitledger.cli.commands.propose import FilesToo, print_proposed
-from gitledger.cli.options import AsJson
+from gitledger.cli.options import AsJson, FilesToo
 from gitledger.cli.terminal.output import Styled, emit_json, say, tell
-from gitledger.git.writer import writing
+from gitledger.cli.views.proposal import PROPOSAL
 
 app = typer.Typer()
 group = typer.Typer(
@@ -47,7 +48,7 @@ def install(
     with writing() as write:
         proposed = install_files(write, vendor.value, with_files)
     if proposed:
-        print_proposed(write, proposed, as_json)
+        PROPOSAL.show(describe_proposal(write, proposed), as_json)
     elif as_json:
         emit_json(None)
     else:

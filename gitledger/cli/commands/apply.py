@@ -2,15 +2,16 @@
 
 import typer
 
+from gitledger.actions.propose import describe_proposal
+from gitledger.actions.writing import writing
 from gitledger.changes import land
 from gitledger.changes.draft import Details
 from gitledger.changes.propose import propose
 from gitledger.changes.query import find_change
 from gitledger.changes.rework import select_revert
-from gitledger.cli.commands.propose import FilesToo, print_proposed
-from gitledger.cli.options import Agent, AllowSecret, AsJson, ChangeId, Why
+from gitledger.cli.options import Agent, AllowSecret, AsJson, ChangeId, FilesToo, Why
 from gitledger.cli.terminal.output import Styled, emit_json, say
-from gitledger.git.writer import writing
+from gitledger.cli.views.proposal import PROPOSAL
 from gitledger.kinds import registry
 
 app = typer.Typer()
@@ -45,4 +46,4 @@ def revert(
         reason = f"Revert {change.change_id}." if why is None else why
         details = Details(reason, registry.annotate, None, agent, allow_secret, {"reverts": change.hash})
         proposed = propose(write, select_revert(write.ledger, change), details, with_files)
-    print_proposed(write, proposed, as_json)
+    PROPOSAL.show(describe_proposal(write, proposed), as_json)

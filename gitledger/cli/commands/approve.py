@@ -4,16 +4,17 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.changes import approvals as deciding
 from gitledger.changes.query import describe, find_change
 from gitledger.cli.options import Agent, AsJson, ChangeId, Why
 from gitledger.cli.terminal.output import Styled, emit_json, say, tell
-from gitledger.cli.terminal.prompts import reason
+from gitledger.cli.terminal.prompts import ask_for_reason
 from gitledger.cli.views.change import print_change, scan_again, standing, status_word
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Branch
-from gitledger.git.writer import writing
+from gitledger.kinds import registry
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
@@ -86,13 +87,14 @@ def _decide(
     found = None
     if verdict == schema.APPROVED:
         found = (scan_again if as_json else print_change)(ledger, change).risk_level
-    why = reason(why, ledger.repo, f"Why is {change.change_id} {verdict}?", [change.target])
+    if why is None:
+        why = ask_for_reason(f"Why is {change.change_id} {verdict}?", [change.target])
     decisions = [deciding.Decision(change, verdict, why, supersedes)]
-    (entry,) = (
-        deciding.decide_and_push(ledger, branch, decisions)
-        if branch
-        else deciding.decide_here(None, decisions)
-    )
+    if branch:
+        (entry,) = deciding.decide_and_push(ledger, {branch: decisions}, registry.after_copy)
+    else:
+        with writing() as write:
+            (entry,) = deciding.decide_here(write, decisions)
     if as_json:
         emit_json(entry)
     elif found:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.cli.commands import question, reading
 from gitledger.cli.decision_options import NoConflict, Quote, Source, Supersedes
 from gitledger.cli.options import Agent, AsJson, Why
@@ -17,11 +18,9 @@ from gitledger.cli.terminal.output import (
     table,
     tell,
 )
-from gitledger.cli.terminal.prompts import reason
+from gitledger.cli.terminal.prompts import ask_for_reason
 from gitledger.cli.views.decision import print_decision, print_decisions, print_questions, print_recorded
 from gitledger.git.ledger import Ledger
-from gitledger.git.repo import Repo
-from gitledger.git.writer import writing
 from gitledger.kinds.memory import DECISIONS_FILE, decide
 from gitledger.kinds.memory.brief import LIMIT, brief, brief_json
 from gitledger.kinds.memory.memory import Memory
@@ -61,7 +60,8 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Record a decision. A reviewer's stands at once; an agent's or anyone else's waits for `confirm`."""
-    text = reason(text, Repo(), "What was decided, and why?") if source else text
+    if source and text is None:
+        text = ask_for_reason("What was decided, and why?")
     wording = decide.Wording(title, text, source, quote, ai_proposed, date)
     with writing() as write:
         recorded = decide.add_decision(
@@ -88,7 +88,7 @@ def confirm(
 @group.command("decline")
 def decline(decision_id: DecisionId, why: Why = None, agent: Agent = None, as_json: AsJson = False) -> None:
     """End a decision that waits: as a reviewer, or as its author. Its number is not used again."""
-    why = reason(why, Repo(), "Why is this not a decision?")
+    why = ask_for_reason("Why is this not a decision?") if why is None else why
     with writing() as write:
         recorded = decide.decline_decision(Session(write, agent), decision_id, why)
     print_recorded(recorded, as_json)

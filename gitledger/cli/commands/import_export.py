@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.changes.importing import import_chain, read_sealed_chain
 from gitledger.changes.published import export_changes, refuse_losing_entries
 from gitledger.cli.options import Agent, AsJson
@@ -13,7 +14,7 @@ from gitledger.cli.terminal.output import Styled, emit_json, say, tell
 from gitledger.errors import Refused
 from gitledger.files import write_atomically
 from gitledger.git.ledger import Ledger
-from gitledger.git.writer import Write, writing
+from gitledger.git.writer import Write
 from gitledger.kinds.journal import exchange as journal
 from gitledger.kinds.journal.store import all_rows
 from gitledger.kinds.memory import importing as decisions

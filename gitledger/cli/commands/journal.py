@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.cli.commands import journal_client
 from gitledger.cli.options import Agent, AllowSecret, AsJson
 from gitledger.cli.terminal.output import emit_document, emit_json, say, tell
@@ -16,7 +17,6 @@ from gitledger.errors import BadInput
 from gitledger.files import read_text, write_atomically
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.writer import writing
 from gitledger.kinds.journal import doubts, exchange, intake, marks, store
 from gitledger.kinds.journal.rows import FAILURE, INTERNAL, KINDS, oldest_first
 from gitledger.text import plural

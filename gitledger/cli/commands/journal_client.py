@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.cli.options import Agent, AllowSecret, AsJson
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say, tell
 from gitledger.cli.views.journal import print_added, print_notes
 from gitledger.git.ledger import Ledger
-from gitledger.git.writer import writing
 from gitledger.kinds.journal import intake, store
 from gitledger.text import plural
 

@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.propose import describe_proposal
+from gitledger.actions.writing import writing
 from gitledger.changes.draft import Details
 from gitledger.changes.propose import propose
-from gitledger.cli.commands.propose import FilesToo, print_proposed
-from gitledger.cli.options import Agent, AllowSecret, AsJson, Why
+from gitledger.cli.options import Agent, AllowSecret, AsJson, FilesToo, Why
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, risk, say, table, tell
 from gitledger.cli.views.plan import Format, FormatOption, print_plan
 from gitledger.cli.views.plan_ledger import history_lines
+from gitledger.cli.views.proposal import PROPOSAL
 from gitledger.errors import BadInput
 from gitledger.files import read_text
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
-from gitledger.git.writer import writing
 from gitledger.kinds import registry
 from gitledger.kinds.plans import lifecycle, records, render
 from gitledger.kinds.plans.explore import compute
@@ -157,4 +158,4 @@ def revert(
             Details(reason, registry.annotate, None, agent, allow_secret, fields),
             with_files,
         )
-    print_proposed(write, proposed, as_json)
+    PROPOSAL.show(describe_proposal(write, proposed), as_json)

@@ -5,32 +5,15 @@ from typing import Annotated
 
 import typer
 
-from gitledger.changes import propose as proposing
-from gitledger.changes.advice import how_to_get_approved
-from gitledger.changes.draft import Details
-from gitledger.cli.options import Agent, AllowSecret, AsJson, Why
-from gitledger.cli.terminal.output import Styled, emit_json, risk, say, tell
-from gitledger.cli.terminal.prompts import reason
-from gitledger.cli.views.findings import print_flags
+from gitledger.actions import propose as proposing
+from gitledger.cli.options import Agent, AllowSecret, AsJson, FilesToo, Why
+from gitledger.cli.terminal.prompts import given_or_asked
+from gitledger.cli.views.proposal import PROPOSAL
 from gitledger.errors import BadInput
 from gitledger.files import read_text
-from gitledger.gate.status import judge
-from gitledger.git.ledger import Ledger
-from gitledger.git.writer import Write, writing
-from gitledger.kinds import registry
-from gitledger.ledger.record import Record
-from gitledger.scan.model import Edit, Flag
+from gitledger.scan.model import Edit
 
 app = typer.Typer()
-
-FilesToo = Annotated[
-    bool | None,
-    typer.Option(
-        "--with-files/--entry-only",
-        show_default=False,
-        help="Commit the files too, or the entry alone. Default: alone on a protected branch only.",
-    ),
-]
 
 
 @app.command("propose")
@@ -71,62 +54,21 @@ def propose(
 ) -> None:
     """Record governed files that differ from their approved content, with their diff and risk flags."""
     outside = _outside_edit(target, before, after, conflicting=bool(paths or staged or refresh))
-
-    def select(ledger: Ledger) -> proposing.Selection:
-        named = [ledger.repo.relative(path) for path in paths or ()]
-        if refresh:
-            from gitledger.changes.rework import select_refresh
-
-            return select_refresh(ledger, named)
-        return proposing.select(ledger, named, staged=staged)
-
-    def under_plan(write: Write, details: Details, replaces: Record | None = None) -> Details:
-        if plan is None and not completes and not (replaces and replaces.plan):
-            return details
-        from gitledger.kinds.plans.lifecycle import tie_proposal
-
-        return details._replace(fields=tie_proposal(write, plan, completes, replaces))
-
-    if why is None and not refresh:
-        ledger = Ledger.open()
-        changed = [outside.path] if outside else sorted(select(ledger).contents)
-        why = reason(None, ledger.repo, "Why is this change needed?", changed)
-    with writing() as write:
-        details = Details(
-            why or "", registry.annotate, change_type and change_type.lower(), agent, allow_secret
-        )
-        if outside:
-            proposed = proposing.propose_outside(write, outside, under_plan(write, details))
-        else:
-            selection = select(write.ledger)
-            if why is None and selection.replaces:
-                details = details._replace(why=write.ledger.view.entry(selection.replaces)["rationale"])
-            details = under_plan(write, details, selection.replaces)
-            proposed = proposing.propose(write, selection, details, with_files)
-    print_proposed(write, proposed, as_json)
-
-
-def print_proposed(write: Write, proposed: proposing.Proposed, as_json: bool) -> None:
-    entry, ledger = proposed.entry, write.ledger
-    for note in registry.notes_on(ledger.view, proposed):
-        tell(Styled("note: ", "yellow"), note)
-    if as_json:
-        emit_json(entry)
-        return
-    name, counts = entry["change_id"], entry["diff_summary"]
-    size = f" (+{counts['added_lines']} -{counts['removed_lines']}), risk "
-    say("Proposed ", Styled(name, "bold"), f": {entry['target']}{size}", risk(entry["risk_level"]))
-    print_flags(say, [Flag(**flag) for flag in entry["risk_flags"]])
-    change = write.added[entry["entry_hash"]]
-    verdict = judge(change, ledger.view, ledger.trust)
-    if verdict.lacking:
-        say(f"It needs {'; '.join(verdict.lacking)}.")
-        committed = ledger.is_protected and proposed.files_committed
-        say("Next: ", how_to_get_approved(change, ledger.trust, committed=committed))
-    elif proposed.files_committed or not entry.get("files"):
-        say("The policy delegates this level, so it needs no approval.")
-    else:
-        say(f"The policy delegates this level. Next: git chg apply {name}")
+    proposal = proposing.propose(
+        None,
+        given_or_asked(why),
+        paths or (),
+        staged=staged,
+        refresh=refresh,
+        outside=outside,
+        plan=plan,
+        completes=completes,
+        change_type=change_type and change_type.lower(),
+        agent=agent,
+        allow_secret=allow_secret,
+        with_files=with_files,
+    )
+    PROPOSAL.show(proposal, as_json)
 
 
 def _outside_edit(

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.cli.decision_options import Everything
 from gitledger.cli.options import Agent, AsJson
 from gitledger.cli.terminal.output import emit_json, say
 from gitledger.cli.views.decision import print_questions
 from gitledger.git.ledger import Ledger
-from gitledger.git.writer import writing
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.questions import add_question, close_question
 from gitledger.kinds.memory.session import Session

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.cli.decision_options import Everything, NoConflict, Supersedes
 from gitledger.cli.options import Agent, AsJson
 from gitledger.cli.terminal.output import emit_json, say
 from gitledger.cli.views.decision import print_questions, print_readings, print_recorded
 from gitledger.git.ledger import Ledger
-from gitledger.git.writer import writing
 from gitledger.kinds.memory import readings
 from gitledger.kinds.memory.decide import Wording
 from gitledger.kinds.memory.memory import Memory

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.writing import writing
 from gitledger.changes.sealing import add_seal
 from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import emit_json, say
 from gitledger.files import write_atomically
-from gitledger.git.writer import writing
 from gitledger.text import plural
 
 app = typer.Typer()

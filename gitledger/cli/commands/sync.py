@@ -4,20 +4,21 @@ from typing import Annotated
 
 import typer
 
+from gitledger.actions.propose import describe_proposal
+from gitledger.actions.writing import writing
 from gitledger.changes import recover as recovery
 from gitledger.changes import sync as syncing
 from gitledger.changes.draft import Details
 from gitledger.changes.policy_file import read_reviewers
 from gitledger.changes.propose import Proposed
 from gitledger.changes.query import find_change
-from gitledger.cli.commands.propose import print_proposed
 from gitledger.cli.options import Agent, AsJson, Reviewers, Why
 from gitledger.cli.terminal.output import Styled, emit_json, say, tell
-from gitledger.cli.terminal.prompts import reason
+from gitledger.cli.terminal.prompts import ask_for_reason
 from gitledger.cli.views.findings import print_findings
+from gitledger.cli.views.proposal import PROPOSAL
 from gitledger.errors import BadInput
 from gitledger.git.repo import Repo
-from gitledger.git.writer import writing
 from gitledger.kinds import registry
 from gitledger.kinds.memory import guard
 from gitledger.text import plural
@@ -92,7 +93,8 @@ def recover(
             "git chg help recover",
         )
     others = read_reviewers(reviewers or ())
-    why = reason(why, Repo(), "What went wrong, and why should it be accepted?")
+    if why is None:
+        why = ask_for_reason("What went wrong, and why should it be accepted?")
     with writing() as write:
         if new_root:
             entry = recovery.start_new_root(write, why, others, agent)
@@ -100,7 +102,7 @@ def recover(
             details = Details(why, registry.annotate, agent=agent)
             entry = recovery.recover(write, details, replaces, registry.excusable(write.ledger.view))
     if not new_root:
-        print_proposed(write, Proposed(entry, True, []), as_json)
+        PROPOSAL.show(describe_proposal(write, Proposed(entry, True, [])), as_json)
     elif as_json:
         emit_json(entry)
     else:

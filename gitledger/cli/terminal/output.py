@@ -4,9 +4,9 @@ import io
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, TypeVar
 
 from gitledger.cli.terminal import screen
 from gitledger.text import visible
@@ -24,6 +24,7 @@ class Styled(NamedTuple):
 
 
 Part = str | Styled
+Item = TypeVar("Item")
 
 
 def risk(level: str) -> Styled:
@@ -65,6 +66,20 @@ def paragraph(text: str, indent: str = "    ") -> None:
     """Somebody's lines of text, indented so that none can pass for ours."""
     for line in text.split("\n"):
         folded([indent], [line])
+
+
+def print_some(
+    items: Sequence[Item],
+    print_one: Callable[[Item], None],
+    limit: int = 20,
+    rest: str = "  ... and {:,} more",
+    out: Callable[..., None] = say,
+) -> None:
+    """The first few items, and then a line that counts the others."""
+    for item in items[:limit]:
+        print_one(item)
+    if len(items) > limit:
+        out(rest.format(len(items) - limit))
 
 
 def table(rows: Iterable[Sequence[Part]]) -> None:

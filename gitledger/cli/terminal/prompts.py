@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gitledger.errors import BadInput
@@ -14,17 +15,20 @@ from gitledger.text import visible
 _SCISSORS = "# ------------------------ >8 ------------------------"
 
 
-def reason(given: str | None, repo: Repo, question: str, context: list[str] | None = None) -> str:
-    if given is not None:
-        return given
+def given_or_asked(given: str | None) -> str | Callable[[str, Sequence[str]], str]:
+    """For an action, which asks only once it knows that there is something to record."""
+    return ask_for_reason if given is None else given
+
+
+def ask_for_reason(question: str, context: Sequence[str] = ()) -> str:
     # As with git, GIT_EDITOR is a choice made for this very command, terminal or not.
     if not sys.stdin.isatty() and "GIT_EDITOR" not in os.environ:
         raise BadInput("no-reason", "a reason is needed, and there is no terminal to ask on", "add -m WHY")
-    notes = [question, "Write above the line. An empty reason records nothing.", "", *(context or [])]
+    notes = [question, "Write above the line. An empty reason records nothing.", "", *context]
     with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
         file = Path(folder, "CHG_EDITMSG")
         file.write_text(f"\n{_SCISSORS}\n" + "".join(f"# {visible(note)}\n" for note in notes), "utf-8")
-        editor = repo.text("var", "GIT_EDITOR")
+        editor = Repo().text("var", "GIT_EDITOR")
         if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, str(file)]).returncode:
             raise BadInput("no-reason", f"the editor '{editor}' failed", "add -m WHY, or set core.editor")
         return read_text(file).partition(_SCISSORS)[0].strip()

@@ -2,6 +2,7 @@
 
 import shlex
 
+from gitledger.actions.writing import writing
 from gitledger.changes import approvals as deciding
 from gitledger.changes.approvals import Decision
 from gitledger.changes.inbox import Waiting
@@ -12,6 +13,7 @@ from gitledger.cli.views.review_walk import Homes
 from gitledger.errors import ChgError
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Branch
+from gitledger.kinds import registry
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
 
 _COMMANDS = {APPROVED: "approve", REJECTED: "reject", NEEDS_CHANGES: "request-changes"}
@@ -54,9 +56,10 @@ def _record(ledger: Ledger, decisions: list[Decision], homes: Homes) -> ChgError
             by_branch.setdefault(home, []).append(decision)
     try:
         if by_branch:
-            deciding.decide_and_push_all(ledger, by_branch)
+            deciding.decide_and_push(ledger, by_branch, registry.after_copy)
         else:
-            deciding.decide_here(None, decisions)
+            with writing() as write:
+                deciding.decide_here(write, decisions)
     except ChgError as error:
         return error
     return None

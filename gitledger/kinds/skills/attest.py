@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitledger.errors import BadInput, Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.writer import Write, writing
+from gitledger.git.writer import Write, locked_write
 from gitledger.kinds.skills import content, keyless, records, trees
 from gitledger.kinds.skills.folder import read_folder, skill_folder
 from gitledger.kinds.skills.keyless import Identity
@@ -155,7 +155,7 @@ def _identity(repo: Repo, folder: Path) -> Json:
 
 def _append(kind: str, drafts: Sequence[Json], subject: str, agent: str | None) -> Outcome:
     """Saying again what you have said already adds nothing."""
-    with writing() as write:
+    with locked_write(None, lambda *_: None) as write:
         view, entries = write.ledger.view, list[Json]()
         for draft in drafts:
             fields = records.with_subjects(kind, draft)

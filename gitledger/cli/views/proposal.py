@@ -1,0 +1,34 @@
+"""A proposal that has just been made."""
+
+from gitledger.actions.propose import Proposal
+from gitledger.cli.terminal.output import Styled, risk, say, tell
+from gitledger.cli.views.findings import print_flags
+from gitledger.cli.views.view import View
+from gitledger.scan.model import Flag
+
+
+def _print_notes(proposal: Proposal) -> None:
+    for note in proposal.notes:
+        tell(Styled("note: ", "yellow"), note)
+
+
+def _print(proposal: Proposal) -> None:
+    entry, counts = proposal.entry, proposal.entry["diff_summary"]
+    size = f" (+{counts['added_lines']} -{counts['removed_lines']}), risk "
+    say(
+        "Proposed ",
+        Styled(entry["change_id"], "bold"),
+        f": {entry['target']}{size}",
+        risk(entry["risk_level"]),
+    )
+    print_flags(say, [Flag(**flag) for flag in entry["risk_flags"]])
+    if proposal.lacking:
+        say(f"It needs {'; '.join(proposal.lacking)}.")
+        say("Next: ", proposal.next_step)
+    elif proposal.next_step:
+        say(f"The policy delegates this level. Next: {proposal.next_step}")
+    else:
+        say("The policy delegates this level, so it needs no approval.")
+
+
+PROPOSAL = View(_print, lambda proposal: proposal.entry, notes=_print_notes)
