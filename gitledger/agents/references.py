@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from gitledger.formats.config import ConfigError, config_format, parse_config, parse_yaml
+from gitledger.formats import shell
+from gitledger.formats.config import config_format, parse_config
+from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import is_markdown, parse_markdown
+from gitledger.formats.yaml import parse_yaml
 from gitledger.text import decode
 
 _MAX_CHARACTERS = 4 * 1024 * 1024
@@ -116,7 +119,7 @@ def _command_words(command: str) -> list[str]:
     """The words of a command that could name a file of the repository."""
     command = re.sub(r"(?m)^[ \t]*#.*", "", command)
     quoted = re.findall(r'"([^"\n]{1,300} [^"\n]{1,300})"', command[:2000])
-    words = re.split(r"[\s;&|<>()=`]+", re.sub(_FOLDER_VARIABLE, "./", re.sub("[\"']", "", command)))
+    words = shell.loose_words(re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(command)))
     words += [re.sub(_FOLDER_VARIABLE, "./", phrase) for phrase in quoted if "/" in phrase]
     return [word for word in words if ("/" in word or "." in word[1:]) and not word.startswith(("-", "@"))]
 

@@ -10,6 +10,7 @@ from gitledger.cli.commands import GROUPS
 from gitledger.cli.main import FIRST_CHANGE, load_command
 from gitledger.cli.usage import arguments_of, options_of, subcommands, walk
 from gitledger.files import write_atomically
+from gitledger.formats.tables import table
 
 _REGENERATE = "Generated from the help by `python -m gitledger.cli.manual docs`. Do not edit."
 _DESCRIPTION = (
@@ -72,9 +73,11 @@ def _spellings(option: Any) -> str:
 
 
 def _markdown(sections: dict[str, list[Page]]) -> str:
-    lines = ["# Commands", "", f"<!-- {_REGENERATE} -->", "", _DESCRIPTION, "", "| To | Use |", "|---|---|"]
-    for title, commands in GROUPS.items():
-        lines.append(f"| {title} | {', '.join(f'[`{name}`](#git-chg-{name})' for name in commands)} |")
+    groups = [
+        (title, ", ".join(f"[`{name}`](#git-chg-{name})" for name in commands))
+        for title, commands in GROUPS.items()
+    ]
+    lines = ["# Commands", "", f"<!-- {_REGENERATE} -->", "", _DESCRIPTION, "", *table(("To", "Use"), groups)]
     for title, pages in sections.items():
         lines += ["", f"## {title}"]
         for page in pages:
@@ -88,8 +91,7 @@ def _markdown(sections: dict[str, list[Page]]) -> str:
 
 def _table(heading: str, rows: dict[str, str]) -> list[str]:
     cells = ([f"`{name}`", _as_markdown(text)] for name, text in rows.items())
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells]
-    return ["", f"| {heading} | Meaning |", "|---|---|", *lines] if lines else []
+    return ["", *table((heading, "Meaning"), cells)] if rows else []
 
 
 def _as_markdown(text: str) -> str:

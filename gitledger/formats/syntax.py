@@ -7,7 +7,9 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from gitledger.kinds.skills.capability import TooComplex
+from gitledger.formats.limits import TooComplex
+
+__all__ = ["Node", "parse", "text_of"]
 
 _GRAMMARS = {
     "shell": ("tree_sitter_bash", "language"),

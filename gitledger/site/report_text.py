@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from gitledger.formats.tables import text_table
 from gitledger.ledger.canonical import Json
 from gitledger.site.report import DELEGATED, REVIEWED, SELF_APPROVED
 from gitledger.text import markdown_text, plural, visible
@@ -132,9 +133,8 @@ def _landings(report: Json, authority: str) -> list[str]:
     )
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
-    body = [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
-    return ["", f"| {' | '.join(headings)} |", "|---" * len(headings) + "|", *body] if body else ["", "None."]
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    return ["", *text_table(headings, rows)] if rows else ["", "None."]
 
 
 def _finding(finding: Json) -> str:

@@ -4,9 +4,11 @@ import pytest
 
 from gitledger.agents.paths import DEFAULT_GOVERN, agent_name, change_type
 from gitledger.agents.references import links, references
-from gitledger.formats.config import MAX_DEPTH, ConfigError, load_yaml, parse_config
+from gitledger.formats.config import parse_config
 from gitledger.formats.diff import diff_lines, split_lines
+from gitledger.formats.limits import MAX_DEPTH, ConfigError
 from gitledger.formats.markdown import Fence, Link, parse_markdown
+from gitledger.formats.yaml import load_yaml
 
 
 def test_only_a_newline_ends_a_line():

@@ -4,13 +4,13 @@ It reads a command as a well-meaning agent writes it. One that sets out to get r
 """
 
 import os
-import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from gitledger.errors import Refused
+from gitledger.formats import shell
 from gitledger.ledger.layout import LAYOUTS
 
 _FOR_PEOPLE = (
@@ -78,30 +78,9 @@ def _check_script(script: str, cwd: Path, depth: int) -> None:
 
 def _commands(script: str) -> Iterator[list[str]]:
     """Each command's words, in order. A redirection to a file comes as a `tee`."""
-    from gitledger.formats.syntax import parse, text_of
-
-    pending = [parse("shell", script)]
-    while pending:
-        node = pending.pop()
-        pending += reversed(node.children)
-        if node.type == "command":
-            parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-            yield [_unquoted(text_of(part)) for part in parts] or [""]
-        elif node.type == "file_redirect" and any(
-            one.type in (">", ">>", ">|", "&>", "&>>") for one in node.children
-        ):
-            yield [
-                "tee",
-                *(_unquoted(text_of(one)) for one in node.children_by_field_name("destination")[:1]),
-            ]
-
-
-def _unquoted(word: str) -> str:
-    try:
-        word = " ".join(shlex.split(word))
-    except ValueError:
-        return word
-    return word.replace("${PWD}", ".").replace("$PWD", ".")
+    for command in shell.commands(script):
+        words = command.words if command.written_file is None else ["tee", command.written_file]
+        yield [word.replace("${PWD}", ".").replace("$PWD", ".") for word in words]
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from gitledger.errors import BadInput
-from gitledger.formats.config import ConfigError, parse_config
+from gitledger.formats.config import parse_config
+from gitledger.formats.limits import ConfigError
 
 _BEGIN, _END = "<!-- git-chg: begin -->", "<!-- git-chg: end -->"
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|[{}\[\]:]', re.DOTALL)

@@ -2,16 +2,17 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 from gitledger.audit.report import Report
 from gitledger.cli.terminal.output import tell
+from gitledger.formats.tables import text_table
 from gitledger.gate.findings import Finding
 from gitledger.scan import sarif
-from gitledger.text import markdown_text, plural, visible
+from gitledger.text import plural, visible
 
 _MOST_ANNOTATIONS = 50  # GitHub shows no more for a job.
 _MOST_ROWS = 100
@@ -97,10 +98,5 @@ def _command(level: str, title: str, message: str, path: str, line: int | None =
 def _table(title: str, heads: tuple[str, ...], rows: list[tuple[str, str, str, str]]) -> list[str]:
     if not rows:
         return []
-    body = [_row(map(markdown_text, row)) for row in rows[:_MOST_ROWS]]
     rest = ["", f"And {len(rows) - _MOST_ROWS:,} more."] if len(rows) > _MOST_ROWS else []
-    return ["", f"### {title}", "", _row(heads), _row("---" for _ in heads), *body, *rest]
-
-
-def _row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+    return ["", f"### {title}", "", *text_table(heads, rows[:_MOST_ROWS]), *rest]

@@ -8,7 +8,9 @@ from functools import cache, cached_property
 from typing import Any
 
 from gitledger.errors import BadInput
-from gitledger.formats.config import Config, ConfigError, parse_config, parse_yaml
+from gitledger.formats.config import parse_config
+from gitledger.formats.limits import Config, ConfigError
+from gitledger.formats.yaml import parse_yaml
 from gitledger.scan.secrets import mask_secrets
 from gitledger.text import decode, with_unix_newlines
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from gitledger.formats.tables import table
 from gitledger.text import markdown_text, plural, visible
 
 ITEM_TITLES = {
@@ -150,8 +151,7 @@ def _bullets(texts: Sequence[str]) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [header, ["---"] * len(header), *([_inline(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    return "\n".join(table(header, (map(_inline, row) for row in rows)))
 
 
 def _inline(text: str) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gitledger.formats.tables import code_span
 from gitledger.gate.findings import Finding
 from gitledger.gate.status import PROPOSED, judge, proposer_of
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.view import View
 from gitledger.kinds.skills.compared import SkillChange, changed_paths, skill_changes
-from gitledger.kinds.skills.diff import code_span, markdown_table
+from gitledger.kinds.skills.diff import markdown_table
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED

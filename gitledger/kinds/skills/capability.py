@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from gitledger.formats.limits import TooComplex
 from gitledger.text import visible
 
 
@@ -123,10 +124,6 @@ class Notebook:
     links: set[str] = field(default_factory=set)
     findings: list[Defect] = field(default_factory=list)
     hidden_characters: int = 0
-
-
-class TooComplex(Exception):
-    """Code that nests further, or takes a parser longer, than any honest script does."""
 
 
 @dataclass(frozen=True)

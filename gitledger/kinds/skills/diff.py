@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from gitledger.formats.tables import code_span, table
 from gitledger.kinds.skills.capability import Evidence, Item, Kind
 from gitledger.kinds.skills.patterns import includes
 from gitledger.text import markdown_text, plural, visible
@@ -68,21 +69,19 @@ def markdown_table(difference: Difference) -> list[str]:
     if difference.is_empty:
         return ["No capability changed."]
     rows = difference.rows()
-    lines = ["| Change | Capability | Item | Where |", "|---|---|---|---|"]
-    for change, item, where in rows[:_MAX_ROWS]:
-        shown = f"**{change}**" if change == "added" else change
-        lines.append(
-            f"| {shown} | {markdown_text(item.label)} | {code_span(item.value)} | {code_span(where)} |"
+    cells = [
+        (
+            f"**{change}**" if change == "added" else change,
+            markdown_text(item.label),
+            code_span(item.value),
+            code_span(where),
         )
+        for change, item, where in rows[:_MAX_ROWS]
+    ]
+    lines = table(("Change", "Capability", "Item", "Where"), cells)
     if len(rows) > _MAX_ROWS:
         lines += ["", f"And {plural(len(rows) - _MAX_ROWS, 'more row')}: run `git chg skill diff`."]
     return lines
-
-
-def code_span(text: str) -> str:
-    """In a code span a host is no link and `@name` pings nobody. Nothing can end the span or the cell."""
-    safe = visible(text).replace("`", "<U+0060>").replace("|", "<U+007C>")
-    return f"`{safe}`" if safe.strip() else ""
 
 
 def _lines(uses: Sequence[Evidence]) -> list[tuple[str, int]]:

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from gitledger.formats.config import ConfigError, load_yaml
+from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import frontmatter
+from gitledger.formats.yaml import load_yaml
 from gitledger.kinds.skills.capability import Place
 
 _LIMITS = {"name": 64, "description": 1024, "compatibility": 500}

@@ -8,8 +8,10 @@ from itertools import islice
 from typing import Any
 
 from gitledger.agents.paths import agent_name, change_type
-from gitledger.formats.config import Config, ConfigError, config_format, parse_config, parse_yaml
+from gitledger.formats.config import config_format, parse_config
+from gitledger.formats.limits import Config, ConfigError
 from gitledger.formats.markdown import frontmatter
+from gitledger.formats.yaml import parse_yaml
 from gitledger.scan.settings.permissions import is_restriction, permission_changes, split_tools
 from gitledger.scan.settings.plain_files import is_plain_config, parse_plain, with_policy_rules
 from gitledger.scan.settings.programs import helper_changes, hooks_of, program_changes, servers_of

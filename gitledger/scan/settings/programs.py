@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from gitledger.formats import shell
 from gitledger.scan.settings.tree import Change, Setting, command_line, plain, settings_of, tables_under
 
 _SERVER_KEYS = frozenset({"mcpservers", "servers", "mcp", "contextservers"})
@@ -165,14 +166,14 @@ def _blocks(hook: Hook) -> bool:
 def _only_tidies(command: str) -> bool:
     """Every step is a formatter, a linter, a test run or a notice on the screen."""
     unquoted = re.sub(r"'[^']*'|\"[^\"$`]*\"|\d?>&\d|\d?> ?/dev/null", "_", command[:2000])
-    steps = [step.strip() for step in re.split(r"[;&|\n`]|\$\(", unquoted) if step.strip()]
+    steps = shell.steps(unquoted, substitutions=True)
     return len(command) <= 2000 and ">" not in unquoted and all(re.match(_TIDY_STEP, step) for step in steps)
 
 
 @lru_cache(maxsize=1024)
 def _files_of(command: str) -> set[str]:
     """The scripts and programs that a command names, without variables and extensions."""
-    steps = re.split(r"[;&|\n]+", re.sub(r"[\"']|\$\{?\w+(?::-[^{}]*)?\}?/|\./", "", command))
+    steps = shell.steps(re.sub(r"[\"']|\$\{?\w+(?::-[^{}]*)?\}?/|\./", "", command))
     programs = {word for step in steps for word in step.split()[:1]}
     return programs | {
         word.rpartition(".")[0] or word for step in steps for word in step.split() if "/" in word
@@ -249,7 +250,7 @@ def _unpinned(
 
 def _loose_packages(command: str) -> Iterator[str]:
     for runner, rest in re.findall(_RUNNER, command):
-        words = iter(rest.replace('"', " ").replace("'", " ").split())
+        words = iter(shell.without_quotes(rest).split())
         for word in words:
             if word in ("--no-install", "--no", "--offline"):
                 break

@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from gitledger.agents.references import links, references
-from gitledger.formats.config import ConfigError, parse_config
+from gitledger.formats.config import parse_config
+from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import is_markdown
 from gitledger.kinds.plans.agents import settings
 from gitledger.kinds.plans.agents.header import Header, words

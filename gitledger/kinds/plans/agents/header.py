@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from gitledger.formats.config import load_yaml
 from gitledger.formats.markdown import frontmatter
+from gitledger.formats.yaml import load_yaml
 
 _NAME = re.compile(r"""(?m)^name:[ \t]*["']?([^\n"'#]{1,100})""")
 _WANTED = re.compile(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gitledger.formats.config import ConfigError, parse_config
+from gitledger.formats.config import parse_config
+from gitledger.formats.limits import ConfigError
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place
 from gitledger.kinds.skills.readers.programs import note_package
 from gitledger.kinds.skills.readers.shell import read_argv, read_shell

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from gitledger.formats.config import config_format
+from gitledger.formats.limits import TooComplex
 from gitledger.formats.markdown import frontmatter, is_markdown
 from gitledger.kinds.skills import content, spec
-from gitledger.kinds.skills.capability import URL, Kind, Notebook, Place, TooComplex, word_set
+from gitledger.kinds.skills.capability import URL, Kind, Notebook, Place, word_set
 from gitledger.kinds.skills.content import File, Files
 from gitledger.kinds.skills.readers import languages, programs
 from gitledger.kinds.skills.readers.config import ConfigReader, read_config_text

@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 
-from tree_sitter import Node
-
-from gitledger.formats.syntax import parse, text_of
+from gitledger.formats.syntax import Node, parse, text_of
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, word_set
 from gitledger.kinds.skills.readers import calls
 from gitledger.kinds.skills.readers.calls import Call, Value, joined

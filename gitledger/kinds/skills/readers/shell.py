@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from tree_sitter import Node
-
-from gitledger.formats.syntax import parse, text_of
+from gitledger.formats.shell import word_nodes
+from gitledger.formats.syntax import Node, parse, text_of
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place
 from gitledger.kinds.skills.readers import programs
 from gitledger.kinds.skills.readers.languages import LANGUAGE_OF_PROGRAM, read_code
@@ -148,14 +147,12 @@ class _Script:
         return self._start.below(node.start_point[0])
 
     def _command(self, node: Node) -> None:
-        name = node.child_by_field_name("name")
-        if name is None or not name.named_children:
+        if not (words := word_nodes(node)):
             return
-        words = [name.named_children[0], *node.children_by_field_name("argument")]
         argv = [self._value(word) for word in words]
         if words[0].type in ("simple_expansion", "expansion"):
             argv[:1] = argv[0].split()
-        at = self._at(name)
+        at = self._at(words[0])
         at.running(" ".join(argv)[:_MAX_COMMAND_SHOWN]).note(Kind.SHELL)
         if argv[:1] in (["read"], ["mapfile"], ["getopts"]):
             self._variables.update(dict.fromkeys(argv[1:], UNKNOWN))
