@@ -1,42 +1,63 @@
-"""Journal rows and marks in the terminal."""
+"""Journal rows, marks, packages and the changelog."""
 
+import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from gitledger.cli.terminal.output import Styled, emit_json, say, tell
-from gitledger.kinds.journal.marks import Marked
+from gitledger.actions.journal import Exported, Imported
+from gitledger.actions.journal_client import Drafts, Linted
+from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say, tell
+from gitledger.cli.views.view import View
+from gitledger.kinds.journal.marks import Handoff, Marked
 from gitledger.kinds.journal.rows import EDITS, Row
 from gitledger.text import plural
+
+if TYPE_CHECKING:
+    from gitledger.kinds.journal.package import Package
 
 _STYLES = {"added": "green", "new": "green", "changed": "yellow", "removed": "red"}
 _DETAILS = ("id", "was", "now", "why", "source", "task", "decision", "release", "by")
 _ROWS_TO_REPEAT = 20
 
 
-def print_rows(rows: Sequence[Row], as_json: bool, when_none: str) -> None:
-    if as_json:
-        emit_json([row.to_json() for row in rows])
-        return
+def rows(when_none: str) -> View[Sequence[Row]]:
+    return View(lambda found: _print_rows(found) if found else say(when_none), _rows_json)
+
+
+def print_lines(rows: Sequence[Row]) -> None:
+    """As they were stored, except on a terminal, where a row could hold an escape sequence."""
+    for row in rows:
+        emit_json(row.fields) if sys.stdout.isatty() else emit_document(row.line)
+
+
+def print_exported(exported: Exported) -> None:
+    say(f"Wrote {plural(len(exported.rows), 'row')} to {exported.file}.")
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        tell(Styled("note: ", "yellow"), note)
+
+
+def _rows_json(rows: Sequence[Row]) -> object:
+    return [row.to_json() for row in rows]
+
+
+def _print_rows(rows: Sequence[Row]) -> None:
     for row in rows:
         _print_heading(row)
         for name in _DETAILS:
             _print_field("says" if name == "now" and row.kind not in EDITS else name, row.text(name))
-    if not rows:
-        say(when_none)
 
 
-def print_added(rows: Sequence[Row], as_json: bool) -> None:
-    if as_json:
-        emit_json([row.to_json() for row in rows])
-        return
+def _print_added(rows: Sequence[Row]) -> None:
     for row in rows if len(rows) <= _ROWS_TO_REPEAT else ():
         _print_heading(row)
     say(f"Recorded {plural(len(rows), 'row')}." if rows else "The journal is up to date.")
 
 
-def print_marks(marks: Sequence[Marked], as_json: bool) -> None:
-    if as_json:
-        emit_json([mark._asdict() for mark in marks])
-        return
+def _print_marks(marks: Sequence[Marked]) -> None:
     for mark in marks:
         say(
             Styled(mark.item, "bold"),
@@ -48,11 +69,6 @@ def print_marks(marks: Sequence[Marked], as_json: bool) -> None:
         _print_field("now", mark.now or "")
     if not marks:
         say("No statement has changed.")
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        tell(Styled("note: ", "yellow"), note)
 
 
 def _print_heading(row: Row) -> None:
@@ -69,3 +85,67 @@ def _print_heading(row: Row) -> None:
 def _print_field(name: str, text: str) -> None:
     for number, line in enumerate(text.split("\n") if text else ()):
         say(Styled(f"    {'' if number else name + ':':<10}", "dim"), line)
+
+
+def _print_handoff(handoff: Handoff | None) -> None:
+    if handoff:
+        say(handoff.day)
+    else:
+        tell("No package has gone out yet.")
+
+
+def _print_imported(imported: Imported) -> None:
+    count = len(imported.rows)
+    say(f"Imported {plural(count, 'row')}." if count else "That has no row that the journal lacks.")
+
+
+def _print_package(made: "Package") -> None:
+    for chapter in made.chapters:
+        say(Styled(chapter.title, "bold"), f". {chapter.summary}")
+    say(f"Wrote {made.html}")
+    say(f"Wrote {made.markdown}")
+    if not made.recorded:
+        say("Nothing was recorded.")
+        return
+    edits = len(made.recorded) - len(made.chapters)
+    say(f"Recorded the handoff{' and ' + plural(edits, 'edit') if edits else ''}.")
+    say(f"Next: send it, and add the client's comments with --source handoff:{made.name}")
+
+
+def _package_json(made: "Package") -> object:
+    counts = Counter(shown.mark for chapter in made.chapters for shown in chapter.shown if shown.item)
+    marks = {mark or "unchanged": counts[mark] for mark in ("new", "changed", "removed", "")}
+    files = {"html": str(made.html), "markdown": str(made.markdown)}
+    return {"package": made.name, **files, "marks": marks, "rows": _rows_json(made.recorded)}
+
+
+def _print_drafts(drafts: Drafts) -> None:
+    if not drafts.entries:
+        tell("Every release has its entry.")
+    elif drafts.written_to:
+        say(f"Drafted {plural(len(drafts.entries), 'entry', 'entries')} in {drafts.written_to}.")
+        say("Next: put it in the client's words, and run `git chg journal lint`.")
+    else:
+        emit_document("\n".join(entry.markdown for entry in drafts.entries))
+
+
+def _print_linted(linted: Linted) -> None:
+    for one in linted.problems:
+        where = f"{one.path}:{one.line}" if one.line else one.path
+        say(Styled("problem: ", "red"), f"{where}: {one.message}", Styled(f" [{one.code}]", "dim"))
+        say("  next: ", one.fix)
+    say(f"{plural(len(linted.problems), 'problem')} in {plural(len(linted.checked), 'file')}.")
+
+
+def _linted_json(linted: Linted) -> object:
+    problems = [one._asdict() for one in linted.problems]
+    return {"ok": not problems, "problems": problems, "checked": linted.checked}
+
+
+ADDED = View(_print_added, _rows_json)
+MARKS = View(_print_marks, lambda marks: [mark._asdict() for mark in marks])
+HANDOFF = View(_print_handoff, lambda last: {"date": last and last.day, "package": last and last.name})
+IMPORTED = View(_print_imported, lambda imported: {"imported": len(imported.rows), "commit": imported.commit})
+PACKAGE = View(_print_package, _package_json, notes=lambda made: print_notes(made.notes))
+DRAFTS = View(_print_drafts, lambda drafts: [entry._asdict() for entry in drafts.entries])
+LINTED = View(_print_linted, _linted_json)
