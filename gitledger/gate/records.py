@@ -60,23 +60,23 @@ class Records(ABC):
 
     def responses_to(self, proposal_hash: str) -> list[Record]:
         """Decisions and withdrawals."""
-        return self.responses_to(proposal_hash)
+        return self.find(f"on:{proposal_hash}")
 
     def proposals_built_on(self, set_by: str, path: str) -> list[Record]:
         """Those that start from the content which the entry `set_by` gave to `path`."""
-        return self.proposals_built_on(set_by, path)
+        return self.find(f"from:{set_by}:{path}")
 
     def proposals_replacing(self, proposal_hash: str) -> list[Record]:
-        return self.proposals_replacing(proposal_hash)
+        return self.find(f"replaces:{proposal_hash}")
 
     def proposals_under_plan(self, plan_hash: str) -> list[Record]:
-        return self.proposals_under_plan(plan_hash)
+        return self.find(f"plan:{plan_hash}")
 
     def submissions_of_plan(self, draft_hash: str) -> list[Record]:
-        return self.submissions_of_plan(draft_hash)
+        return self.find(f"submits_plan:{draft_hash}")
 
     def recovery_proposals(self) -> list[Record]:
-        return self.recovery_proposals()
+        return self.find("recovery")
 
 
 class Held(Records):
