@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-LEVELS = ("none", "low", "medium", "high", "critical")
-RANK = {level: rank for rank, level in enumerate(LEVELS)}
+from gitledger.ledger.schema import RISK_LEVELS
+
+RANK = {level: rank for rank, level in enumerate(RISK_LEVELS)}
 PROTOCOL_PROFILE = "change/1.0"
 # With the limits on each field, this keeps a result under half of a ledger entry's 4 MiB.
 MAX_FLAGS = 500

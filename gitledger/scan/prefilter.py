@@ -13,19 +13,11 @@ from pathlib import Path
 from typing import Protocol
 
 from gitledger.scan.regex import RegexSet
+from gitledger.scan.triggers import CLAUSES, FOREIGN, PREFIX_LENGTH, SHORTEST_INSIDE, clauses_of, is_foreign
 
-CLAUSES = 4  # `candidates` halves the bits twice.
-SHORTEST_INSIDE = 4
-PREFIX_LENGTH = 6
-FOREIGN = "<foreign>"  # The trigger for a letter of a script other than Latin.
 TRIGGERS_FILE = Path(__file__).parent / "catalogue" / "triggers.json"
 _MAX_REMEMBERED = 200_000
 _WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
-_NOT_FOREIGN = bytes(byte for byte in range(256) if not (0xD0 <= byte <= 0xE1 or 0xE3 <= byte <= 0xED))
-
-
-def is_foreign(text: bytes) -> bool:
-    return bool(text.translate(None, _NOT_FOREIGN))
 
 
 class Written(Protocol):
@@ -40,6 +32,11 @@ class Written(Protocol):
 
 def key_of(pattern: Written) -> str:
     return f"{zlib.crc32(pattern.written.encode()):08x}"
+
+
+def worked_out(pattern: Written) -> list[str]:
+    """The pattern's clauses, in the form in which they are stored."""
+    return ["|".join(clause) for clause in clauses_of(pattern.source)]
 
 
 def vocabulary_stamp() -> list[str]:
@@ -105,11 +102,7 @@ class _WordBits(dict[bytes, int]):
 
 def _clauses(pattern: Written) -> list[str]:
     stored = _stored().get(key_of(pattern))
-    if stored is not None:
-        return stored
-    from gitledger.scan.triggers import clauses_of
-
-    return ["|".join(clause) for clause in clauses_of(pattern.source)]
+    return worked_out(pattern) if stored is None else stored
 
 
 @cache

@@ -4,34 +4,21 @@ The answer is a few *clauses*: the text must hold one trigger of each. A trigger
 space on each side where the word is known to end: " rm ", " delet", "password".
 
 `catalogue/triggers.json` keeps the answers, as working them out takes longer than a scan. A pattern that it
-lacks is worked out on the spot. `python -m gitledger.scan.triggers` rewrites the file.
+lacks is worked out on the spot. `python -m gitledger.scan.generate docs` rewrites the file.
 """
 
-import json
 import re
 from typing import NamedTuple
 
-from gitledger.scan.catalogue import load_catalogue
-from gitledger.scan.prefilter import (
-    CLAUSES,
-    FOREIGN,
-    PREFIX_LENGTH,
-    SHORTEST_INSIDE,
-    TRIGGERS_FILE,
-    Written,
-    is_foreign,
-    key_of,
-    vocabulary_stamp,
-)
-from gitledger.scan.safeguards import gate_patterns
-
-_TOKEN = re.compile(
-    r"\(\?:|\\x[0-9a-f]{2}|\\.|\[\^?(?:\\.|[^\]\\])+\]|(?:[?*+]|\{\d+(?:,\d*)?\})\??|.", re.DOTALL
-)
-_NO_LETTERS = re.compile(
-    r"\\[^wdSDBx]|\\x27|\[(?:\\[^wdSD]|[^\w\\^-]|_)+-?\]|\[\^[^\]]*\\w[^\]]*\]|[^\w.\[]|_"
-)
-_COMMON = re.compile(
+CLAUSES = 4  # `Prefilter.candidates` halves the bits twice.
+SHORTEST_INSIDE = 4
+PREFIX_LENGTH = 6
+FOREIGN = "<foreign>"  # The trigger for a letter of a script other than Latin.
+_NOT_FOREIGN = bytes(byte for byte in range(256) if not (0xD0 <= byte <= 0xE1 or 0xE3 <= byte <= 0xED))
+# Left uncompiled, as most runs find every answer stored.
+_TOKEN = r"(?s)\(\?:|\\x[0-9a-f]{2}|\\.|\[\^?(?:\\.|[^\]\\])+\]|(?:[?*+]|\{\d+(?:,\d*)?\})\??|."
+_NO_LETTERS = r"\\[^wdSDBx]|\\x27|\[(?:\\[^wdSD]|[^\w\\^-]|_)+-?\]|\[\^[^\]]*\\w[^\]]*\]|[^\w.\[]|_"
+_COMMON = (
     "a|about|after|all|an|and|any|are|as|at|be|before|by|can|code|data|do|each|files?|for|from|has|have|if|in"
     "|into|is|it|its|may|must|no|not|of|on|only|or|s|should|t|that|the|their|them|these|this|to|use|users?"
     "|what|when|will|with|you|your"
@@ -49,14 +36,14 @@ class _Item(NamedTuple):
 
 def clauses_of(pattern: str) -> list[list[str]]:
     """At most CLAUSES clauses, the rarest first. None at all means that the pattern must always be tried."""
-    tokens = _TOKEN.findall(pattern.replace("e-?mail", "(?:email|e-mail)"))[::-1]  # Else "e" is a trigger.
+    tokens = re.findall(_TOKEN, pattern.replace("e-?mail", "(?:email|e-mail)"))[
+        ::-1
+    ]  # Else "e" is a trigger.
     return [sorted(clause) for clause in _of_sequence([_parse_group(tokens)], False, False)]
 
 
-def render_triggers() -> str:
-    patterns: list[Written] = [*load_catalogue().patterns, *(regex for _, regex in gate_patterns())]
-    answers = {key_of(one): ["|".join(clause) for clause in clauses_of(one.source)] for one in patterns}
-    return json.dumps({"vocabulary": vocabulary_stamp(), **answers}, indent=0) + "\n"
+def is_foreign(text: bytes) -> bool:
+    return bool(text.translate(None, _NOT_FOREIGN))
 
 
 def _parse_group(tokens: list[str]) -> _Item:
@@ -76,7 +63,7 @@ def _parse_group(tokens: list[str]) -> _Item:
         elif token.isalnum():
             items.append(_Item("letter", token))
         else:
-            items.append(_Item("break" if _NO_LETTERS.fullmatch(token) else "other"))
+            items.append(_Item("break" if re.fullmatch(_NO_LETTERS, token) else "other"))
     return _Item("group", branches=tuple(branches))
 
 
@@ -150,10 +137,6 @@ def _commonness(clause: _Clause) -> int:
     def weight(trigger: str) -> int:
         word = trigger.strip()
         is_loose = not trigger.endswith(" ") and len(word) < 3
-        return 1000 if _COMMON.fullmatch(word) or is_loose else max(1, 9 - len(word)) ** 2
+        return 1000 if re.fullmatch(_COMMON, word) or is_loose else max(1, 9 - len(word)) ** 2
 
     return sum(map(weight, clause))
-
-
-if __name__ == "__main__":
-    TRIGGERS_FILE.write_text(render_triggers(), encoding="utf-8")

@@ -1,18 +1,19 @@
 import random
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from re import _compiler, _parser
 
 import pytest
 
 from gitledger.scan.catalogue import cue, load_catalogue, read_data
 from gitledger.scan.engine import scan_edits
+from gitledger.scan.generate import COMMAND, generated_files
 from gitledger.scan.judges import JUDGES
-from gitledger.scan.prefilter import TRIGGERS_FILE, Prefilter
+from gitledger.scan.prefilter import Prefilter
 from gitledger.scan.regex import Regex
 from gitledger.scan.safeguards import gate_patterns
-from gitledger.scan.triggers import clauses_of, render_triggers
-from tests.scan import rules_page
+from gitledger.scan.triggers import clauses_of
 from tests.scan.support import cases, example_edit, flag, is_high, scan
 
 PRINTABLE = [chr(point) for point in range(32, 127) if not chr(point).isupper()] + [" "] * 30
@@ -91,10 +92,10 @@ def test_every_pattern_compiles_and_needs_some_text():
 
 
 def test_generated_files_are_up_to_date():
-    assert TRIGGERS_FILE.read_text() == render_triggers(), "run python -m gitledger.scan.triggers"
-    assert rules_page.PAGE.read_text(encoding="utf-8") == rules_page.render(), (
-        "run python -m tests.scan.rules_page"
-    )
+    files = generated_files(Path(__file__).parents[2] / "docs")
+    assert {path.name for path in files} == {"triggers.json", "rules.md"}
+    for path, text in files.items():
+        assert path.read_text(encoding="utf-8") == text, f"run {COMMAND}"
 
 
 def test_no_pattern_has_to_be_tried_on_every_passage():
