@@ -13,6 +13,7 @@ from gitledger.kinds.memory.model import Decision
 _TITLE_WEIGHT = 3
 _MOST_CONFLICTS = 5
 _ALIKE = 0.3
+_LONGEST_WORD = 100  # Stemming takes quadratic time, and what is longer has no ending.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|[0-9]+(?:\.[0-9]+)+|[^\W_{_UNSPACED}]+")
 _COMMON_WORDS = """
@@ -102,7 +103,7 @@ def _terms(text: str) -> Iterator[str]:
         if run := word[1]:
             yield from (run[start : start + 2] for start in range(max(1, len(run) - 1)))
         elif word[0] not in _COMMON:
-            yield _stem(word[0])
+            yield _stem(word[0]) if len(word[0]) <= _LONGEST_WORD else word[0]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -112,7 +113,7 @@ def _stem(word: str) -> str:
 
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
-    import Stemmer
+    import snowballstemmer
 
-    stem: Callable[[str], str] = Stemmer.Stemmer(language).stemWord
+    stem: Callable[[str], str] = snowballstemmer.stemmer(language).stemWord
     return stem

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gitledger.kinds.memory.model import Decision
-from gitledger.kinds.memory.search import possible_conflicts
+from gitledger.kinds.memory.search import possible_conflicts, terms
 from gitledger.kinds.memory.wording import OldWording, lines_with
 
 # Old title and text; the title and text that contradict it; a line with the old wording; one without.
@@ -43,3 +43,7 @@ def test_a_wrapped_sentence_and_a_cited_number_are_places():
     wording = [OldWording(STANDING[11], decision(99, *CASES[11][2:4]))]
     text = "Nothing lands\nwith one approval.\nSee D-012.\nD-099 replaced D-012.\n"
     assert [number for number, _ in lines_with(wording, text)] == [1, 3]
+
+
+def test_a_run_of_letters_too_long_for_a_word_is_not_stemmed():
+    assert terms(f"deploying {'ab' * 50}ing") == ["deploy", f"{'ab' * 50}ing"]
