@@ -1,10 +1,10 @@
 """Where each line of a governed file came from, and what the file was at an earlier time."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time
 from typing import NamedTuple
 
 from gitledger.changes.contents import content_set_by
+from gitledger.dates import iso_moment, parse_moment
 from gitledger.errors import BadInput
 from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.git.repo import Repo
@@ -71,20 +71,17 @@ def origin_json(view: View, origin: Record | None) -> Json:
 
 def commit_at(repo: Repo, when: str) -> str:
     """A revision, or the last commit at a time by committers' own clocks. A day means its end, in UTC."""
+    # A tag may well be called 2026.3.4, and digits alone may start a commit's id.
+    if (when.isdigit() or not iso_moment(when)) and (commit := repo.find_commit(when)):
+        return commit
     try:
-        moment = datetime.fromisoformat(when.strip().replace("/", "-"))
-    except ValueError:
-        if commit := repo.find_commit(when):
-            return commit
+        seconds = parse_moment(when).timestamp()
+    except BadInput as error:
+        message = f"'{when}' is neither a commit here nor a plain date"
         fix = "give a commit, a day as 2026-03-04, or a time as 2026-03-04T15:00Z"
         raise BadInput(
-            "unknown-revision", f"'{when}' is neither a commit here nor a plain date", fix
+            "unknown-revision", error.message if error.code == "ambiguous-date" else message, fix
         ) from None
-    if when.isdigit() and (commit := repo.find_commit(when)):
-        return commit
-    if ":" not in when:
-        moment = datetime.combine(moment, time.max)
-    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     for line in repo.text("rev-list", "--timestamp", "--first-parent", repo.commit("HEAD")).split("\n"):
         committed, _, commit = line.partition(" ")
         if int(committed) <= seconds:

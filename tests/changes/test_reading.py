@@ -72,7 +72,26 @@ def test_show_at_gives_what_the_agent_had_then(solo):
     assert at("2090-03-04") == at("2090/03/05") == at("HEAD~1")
     assert (at("2090-03-04")["approved"], at("2090-03-04")["last_approved"]["change_id"]) == (True, change)
     assert not at("HEAD")["approved"]
-    for unclear in ("03/04/2090", "1999-01-01", "--all"):
+    for before in (
+        "4 Mar 2090 11:59 AM",
+        "March 4th, 2090 12:30 am",
+        "4 Mar 2090 13:00+02:00",
+        "20900304T1100Z",
+    ):
+        assert at(before)["content"] == RULES
+    for after in ("4 Mar 2090", "2090年3月4日", "4 Mar 2090 12:01 PM", "2090-03-04T11:00-02:00", "20900304"):
+        assert at(after) == at("HEAD~1")
+    solo.git("tag", "2090.3.9", "HEAD~1")
+    assert at("2090.3.9") == at("HEAD~1") != at("2090.3.8")
+    assert "2090-04-03 or 2090-03-04" in solo.chg("show", "--at=03/04/2090", "CLAUDE.md", code=2).err
+    for unclear in (
+        "03/04/2090",
+        "4 Mar 2090 25:00",
+        "4 Mar 2090 13:00 PM",
+        "31 Feb 2090",
+        "1999-01-01",
+        "--all",
+    ):
         assert "unknown-revision" in solo.chg("show", f"--at={unclear}", "CLAUDE.md", code=2).codes
 
 
