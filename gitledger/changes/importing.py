@@ -1,11 +1,11 @@
 """The published form of change/1.0, coming in: chain and seal are checked, and entries kept as they are."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text
+from gitledger.formats.json import load_json
 from gitledger.git.writer import Write
 from gitledger.ledger import schema, seal
 from gitledger.ledger.canonical import Json, NotCanonical
@@ -82,17 +82,11 @@ def read_seal(path: Path) -> Json:
 
 def read_json(path: Path, limit: int) -> Any:
     try:
-        return json.loads(read_text(path, limit), object_pairs_hook=_without_duplicates)
+        return load_json(read_text(path, limit))
     except (ValueError, RecursionError) as error:
         raise BadInput(
             "not-json", f"{path} is not JSON: {error}", "check that it is the right file, and whole"
         ) from None
-
-
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> Json:
-    if len(members := dict(pairs)) != len(pairs):
-        raise ValueError("an object has one key twice")
-    return members
 
 
 def _beside(file: Path, option: str, *places: Path) -> Path:

@@ -6,17 +6,13 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
+from gitledger.formats.frontmatter import blank_lines, frontmatter
+
 # The parser is linear, but a crafted file gives an event for each byte. What lies beyond is plain prose.
 _MAX_BYTES = 4 * 1024 * 1024
 _MAX_EVENTS = 400_000
 MAX_COMMENTS = 20_000
-_FRONTMATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.MULTILINE)
 _MARKDOWN_NAME = re.compile(r"(?i)(?:\.(?:md|mdc|mdx|markdown|txt|prompty?|\w*rules[\w-]*)|(?:^|/)[^./]+)$")
-
-
-class Frontmatter(NamedTuple):
-    text: str  # The YAML between the rules. It starts on line 2.
-    end_line: int  # The closing rule.
 
 
 class Fence(NamedTuple):
@@ -44,14 +40,6 @@ def is_markdown(path: str, text: str = "") -> bool:
     return bool(_MARKDOWN_NAME.search(path[-300:])) and not text.startswith("#!")
 
 
-def frontmatter(text: str) -> Frontmatter | None:
-    start = text.find("\n", 0, 40) + 1
-    if text[:start].lstrip("\ufeff").rstrip() != "---":
-        return None
-    end = _FRONTMATTER_END.search(text, start)
-    return Frontmatter(text[start : end.start()], text.count("\n", 0, end.start()) + 1) if end else None
-
-
 def parse_markdown(text: str) -> "Markdown":
     return Markdown(text)
 
@@ -66,8 +54,7 @@ class Markdown:
         self.links: list[Link] = []
         self._headings: list[tuple[int, int]] = []
         self._code_spans: list[tuple[str, int, int]] = []
-        skipped = self.frontmatter.end_line if self.frontmatter else 0
-        body = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:]) if skipped else text
+        body = blank_lines(text, self.frontmatter.end_line) if self.frontmatter else text
         self._source = body[:_MAX_BYTES].encode("utf-8", "replace")
         self._line_ends = list(accumulate(len(line) + 1 for line in self._source.split(b"\n")))
         self._read(self._source.decode())

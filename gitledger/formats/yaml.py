@@ -1,6 +1,6 @@
 """YAML, read within limits and written without aliases. The library is loaded on first use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from gitledger.formats.limits import (
     repeated,
     within_size,
 )
+from gitledger.text import visible
 
 
 def load_yaml(text: str) -> Any:
@@ -48,6 +49,29 @@ def parse_yaml(text: str) -> Config:
     data = documents if len(documents) > 1 else documents[0] if documents else None
     check_bounds(data)
     return Config(data, tuple(duplicates))
+
+
+def as_yaml(data: Mapping[str, Any]) -> str:
+    import json
+
+    import yaml
+
+    spelt = json.dumps(data, ensure_ascii=False)
+    # Any script is written as it is, unless the text hides a character: then all are escaped.
+    # Reading the JSON back gives a copy that shares no list, so the YAML has no aliases.
+    return yaml.safe_dump(
+        json.loads(spelt), sort_keys=False, allow_unicode=visible(spelt) == spelt, width=110
+    )
+
+
+def yaml_tree(text: str) -> Any:
+    """PyYAML's nodes, with positions and spellings, for a text that is known to be within limits."""
+    import yaml
+
+    try:
+        return yaml.compose(text.replace("\t", " "), _yaml_loader())  # JSON may be indented with tabs.
+    except yaml.YAMLError:
+        return None
 
 
 @cache

@@ -9,6 +9,7 @@ from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, risk, say
 from gitledger.cli.views.plan import Format, FormatOption, print_impact
 from gitledger.errors import BadInput
+from gitledger.formats.yaml import as_yaml
 from gitledger.git.repo import Repo
 from gitledger.kinds.plans import render
 from gitledger.kinds.plans.explore import impact_of
@@ -35,7 +36,7 @@ def impact(
     if as_json or form is Format.JSON:
         emit_json(found)
     elif form is not Format.TERMINAL:
-        emit_document((render.as_yaml if form is Format.YAML else render.impact_markdown)(found))
+        emit_document((as_yaml if form is Format.YAML else render.impact_markdown)(found))
     else:
         say(Styled(name_some([target.replace(":", " ", 1) for target in found["targets"]]), "bold"))
         say("risk of modifying it: ", risk(found["risk"]), f" ({plural(found['riskItems'], 'item')} counted)")

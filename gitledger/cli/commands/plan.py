@@ -17,6 +17,7 @@ from gitledger.cli.views.plan_ledger import history_lines
 from gitledger.cli.views.proposal import PROPOSAL
 from gitledger.errors import BadInput
 from gitledger.files import read_text
+from gitledger.formats.yaml import as_yaml
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
@@ -130,7 +131,7 @@ def show(plan_id: PlanId, form: FormatOption = Format.TERMINAL, as_json: AsJson 
     if as_json or form is Format.JSON:
         emit_json(plan)
     elif form is Format.YAML:
-        emit_document(render.as_yaml(plan))
+        emit_document(as_yaml(plan))
     elif form is Format.MARKDOWN:
         emit_document(render.plan_markdown(plan, history_lines(ledger, standing)))
     else:

@@ -1,6 +1,5 @@
 """A change's diff in the terminal, with each flag under its line and nothing left invisible."""
 
-import re
 import sys
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,15 +8,12 @@ from gitledger.changes.hunks import DiffLine, hunks, readable
 from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.output import Styled, folded, risk, say
 from gitledger.cli.views.findings import flag_title
-from gitledger.formats.diff import diff_lines
 from gitledger.ledger.versions import FileChange, mode_of, sha256
 from gitledger.scan.model import Edit, Flag
 
 _STYLES = {"+": "green", "-": "red", " ": ""}
 _KINDS = {"100644": "file", "100755": "executable file", "120000": "symlink", "160000": "submodule"}
 _MARKS = {"+": "added", "-": "removed"}
-# Chinese and Japanese have no spaces between words, so there each character stands alone.
-_WORD = re.compile(r"[^\W\u3040-\u9fff]+|.", re.DOTALL)
 _MOST_CHARACTERS = 50_000
 
 
@@ -62,38 +58,20 @@ def print_flag(flag: Flag, with_evidence: bool = False) -> None:
 
 
 def _changed_words(hunk: list[DiffLine]) -> dict[DiffLine, list[Styled]]:
-    """Each run of changed lines is compared as one text, so that a refilled paragraph shows its real edit."""
+    from gitledger.formats.words import marked_lines
+
     marked: dict[DiffLine, list[Styled]] = {}
-    for is_context, run in groupby(hunk, key=lambda line: line.sign == " "):
-        lines = list(run)
+    for is_context, group in groupby(hunk, key=lambda line: line.sign == " "):
+        lines = list(group)
         if is_context or sum(len(line.text) for line in lines) > _MOST_CHARACTERS:
             continue
-        words = {line: _WORD.findall(line.text) for line in lines}
-        old, new = (
-            [(line, place) for line in lines if line.sign == sign for place in _not_spaces(words[line])]
-            for sign in "-+"
-        )
-        opcodes = diff_lines(*([words[line][place] for line, place in side] for side in (old, new)))
-        changed = {word for tag, a, b, c, d in opcodes if tag != "equal" for word in (*old[a:b], *new[c:d])}
-        kept = len(old) - len(changed.intersection(old))
-        if kept and 3 * kept >= min(len(old), len(new)):  # In a rewrite, what is shared is chance.
-            for line in lines:
-                marks = [(line, place) in changed for place in range(len(words[line]))]
-                marked[line] = _styled(words[line], marks, line.sign)
+        removed, added = ([line for line in lines if line.sign == sign] for sign in "-+")
+        found = marked_lines([line.text for line in removed], [line.text for line in added])
+        for line, runs in zip((*removed, *added), found or (), strict=False):
+            marked[line] = [
+                Styled(text, (_MARKS if changed else _STYLES)[line.sign]) for text, changed in runs
+            ]
     return marked
-
-
-def _not_spaces(words: list[str]) -> list[int]:
-    return [place for place, word in enumerate(words) if word != " "]
-
-
-def _styled(words: list[str], marks: list[bool], sign: str) -> list[Styled]:
-    for place in range(1, len(words) - 1):
-        marks[place] |= words[place] == " " and marks[place - 1] and marks[place + 1]
-    return [
-        Styled("".join(word for word, _ in run), _MARKS[sign] if is_marked else _STYLES[sign])
-        for is_marked, run in groupby(zip(words, marks, strict=True), key=lambda pair: pair[1])
-    ]
 
 
 def _is_at(flag: Flag, line: DiffLine) -> bool:

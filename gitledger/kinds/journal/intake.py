@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gitledger.dates import parse_day, today, with_plain_hyphens
 from gitledger.errors import BadInput, ChgError, Refused
+from gitledger.formats.json import DuplicateKey, load_json
 from gitledger.kinds.journal.rows import (
     EVENTS,
     MARKS,
@@ -104,21 +105,14 @@ def _naming(where: str) -> Iterator[None]:
 def _parse(line: str) -> object:
     _check_size(line)
     try:
-        return json.loads(line, object_pairs_hook=_without_repeats)
+        return load_json(line)
+    except DuplicateKey as error:
+        raise BadInput("bad-json", str(error), "keep one of them") from None
     except (ValueError, RecursionError) as error:
         reason = (
             f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too big"
         )
         raise BadInput("bad-json", f"this is not JSON ({reason})", _ONE_A_LINE) from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    fields: Json = {}
-    for name, value in pairs:
-        if name in fields:
-            raise BadInput("bad-json", f"the key `{name[:80]}` is there twice", "keep one of them")
-        fields[name] = value
-    return fields
 
 
 def _new_row(given: Given) -> NewRow:

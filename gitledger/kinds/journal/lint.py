@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitledger.dates import parse_day
 from gitledger.errors import BadInput
+from gitledger.formats.prose import Block, without_comments
 from gitledger.kinds.journal.changelog import (
     UNRELEASED,
     Entry,
@@ -17,7 +18,7 @@ from gitledger.kinds.journal.changelog import (
     releases,
     wording,
 )
-from gitledger.kinds.journal.documents import Block, blocks, without_comments
+from gitledger.kinds.journal.documents import blocks
 from gitledger.kinds.journal.rows import RELEASE, Row
 
 _JOURNAL_HEADING = re.compile(

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gitledger.formats.words import word_diff
 from gitledger.git.view import View
 from gitledger.kinds.journal.marks import NEW, Handoff, Marked, latest_handoff, marks_since_handoff
 from gitledger.kinds.journal.recording import Document
 from gitledger.kinds.journal.rows import CHANGED, EDITS, REMOVED, Row, item_and_parents, oldest_first
-from gitledger.kinds.journal.words import word_diff
 
 MARK_ORDER = (NEW, CHANGED, REMOVED)
 _LABELS = {"comment": "Your comment", "answer": "Our answer", "audit": "Checked"}

@@ -1,9 +1,8 @@
 """The form of each entry type. It is permanent: what passes here decides what the files must hold."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
+from gitledger.formats.shapes import FLAG, TEXT, Rule, Shape, fits, matching
 from gitledger.ledger.canonical import Json
 
 DECISION, CONFIRMATION, DECLINE, SWEEP = "standing_decision", "confirmation", "decline", "sweep"
@@ -12,84 +11,59 @@ READING, RELIANCE, DROP = "reading", "reliance", "reading_drop"
 NOTES = "imported_notes"
 MAX_NUMBER = 999_999_999
 
-Check = Callable[[Any], object]
+_WORDS = Rule("some text", lambda value: isinstance(value, str) and value != "")
+_NUMBER = Rule(
+    f"a number up to {MAX_NUMBER:,}", lambda value: type(value) is int and 0 <= value <= MAX_NUMBER
+)
+_DATE = matching(re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"), "a date")
+_DATES = Rule(
+    "an object of dates", lambda value: isinstance(value, dict) and fits([*value.values()], [_DATE])
+)
+
+# A name that ends in `?` is optional. Another entry is always named by its hash.
+_FIELDS: dict[str, Shape] = {
+    DECISION: {
+        "number": _NUMBER,
+        "title": _WORDS,
+        "date": _DATE,
+        "text?": TEXT,
+        "source?": TEXT,
+        "quote?": TEXT,
+        "ai_proposed?": FLAG,
+        "supersedes?": [TEXT],
+        "no_conflict?": [TEXT],
+        "reading?": TEXT,
+        "backlink_dates?": _DATES,
+        "imported?": FLAG,
+    },
+    CONFIRMATION: {"of": TEXT, "supersedes?": [TEXT], "no_conflict?": [TEXT]},
+    DECLINE: {"of": TEXT, "text": _WORDS},
+    SWEEP: {"of": TEXT, "text": _WORDS, "date?": _DATE, "questions?": [TEXT], "after_date?": TEXT},
+    QUESTION: {
+        "number": _NUMBER,
+        "text": _WORDS,
+        "date": _DATE,
+        "about?": TEXT,
+        "place?": TEXT,
+        "status?": TEXT,
+        "closed?": FLAG,
+    },
+    CLOSURE: {"of": TEXT, "date": _DATE, "decision?": TEXT, "text?": TEXT},
+    READING: {
+        "number": _NUMBER,
+        "quote": _WORDS,
+        "assumption": _WORDS,
+        "cost": _WORDS,
+        "ends": _WORDS,
+        "work": _WORDS,
+        "expires?": _DATE,
+    },
+    RELIANCE: {"of": TEXT, "work": _WORDS},
+    DROP: {"of": TEXT, "text": _WORDS, "date": _DATE, "fixed?": [TEXT]},
+    NOTES: {"file": TEXT, "text?": TEXT},
+}
 
 
 def is_well_formed(entry: Json) -> bool:
     fields = _FIELDS.get(entry["entry_type"])
-    return fields is not None and all(
-        check(entry[name]) if (name := marked.rstrip("?")) in entry else marked.endswith("?")
-        for marked, check in fields.items()
-    )
-
-
-def _text(value: object) -> bool:
-    return type(value) is str
-
-
-def _words(value: object) -> bool:
-    return type(value) is str and value != ""
-
-
-def _flag(value: object) -> bool:
-    return type(value) is bool
-
-
-def _number(value: object) -> bool:
-    return type(value) is int and 0 <= value <= MAX_NUMBER
-
-
-def _date(value: object) -> bool:
-    return type(value) is str and bool(re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value))
-
-
-def _texts(value: object) -> bool:
-    return type(value) is list and all(map(_text, value))
-
-
-def _dates(value: object) -> bool:
-    return type(value) is dict and all(map(_date, value.values()))
-
-
-# A name that ends in `?` is optional. Another entry is always named by its hash.
-_FIELDS: dict[str, dict[str, Check]] = {
-    DECISION: {
-        "number": _number,
-        "title": _words,
-        "date": _date,
-        "text?": _text,
-        "source?": _text,
-        "quote?": _text,
-        "ai_proposed?": _flag,
-        "supersedes?": _texts,
-        "no_conflict?": _texts,
-        "reading?": _text,
-        "backlink_dates?": _dates,
-        "imported?": _flag,
-    },
-    CONFIRMATION: {"of": _text, "supersedes?": _texts, "no_conflict?": _texts},
-    DECLINE: {"of": _text, "text": _words},
-    SWEEP: {"of": _text, "text": _words, "date?": _date, "questions?": _texts, "after_date?": _text},
-    QUESTION: {
-        "number": _number,
-        "text": _words,
-        "date": _date,
-        "about?": _text,
-        "place?": _text,
-        "status?": _text,
-        "closed?": _flag,
-    },
-    CLOSURE: {"of": _text, "date": _date, "decision?": _text, "text?": _text},
-    READING: {
-        "number": _number,
-        "quote": _words,
-        "assumption": _words,
-        "cost": _words,
-        "ends": _words,
-        "work": _words,
-        "expires?": _date,
-    },
-    RELIANCE: {"of": _text, "work": _words},
-    DROP: {"of": _text, "text": _words, "date": _date, "fixed?": _texts},
-    NOTES: {"file": _text, "text?": _text},
-}
+    return fields is not None and fits(entry, fields)

@@ -10,7 +10,7 @@ from typing import Any
 from gitledger.errors import BadInput
 from gitledger.formats.config import parse_config
 from gitledger.formats.limits import Config, ConfigError
-from gitledger.formats.yaml import parse_yaml
+from gitledger.formats.yaml import parse_yaml, yaml_tree
 from gitledger.scan.secrets import mask_secrets
 from gitledger.text import decode, with_unix_newlines
 
@@ -36,12 +36,7 @@ class Origin:
     @cached_property
     def tree(self) -> Any:
         """The text parsed again for positions and spellings, which only errors and odd values need."""
-        import yaml
-
-        try:
-            return yaml.compose(self.text.replace("\t", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        except yaml.YAMLError:
-            return None
+        return yaml_tree(self.text)
 
 
 class Value:

@@ -1,6 +1,5 @@
 """A plan or an impact as Markdown with a Mermaid graph, or as YAML. Users' text stays text in each."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -83,17 +82,6 @@ def plan_markdown(plan: Mapping[str, Any], history: Sequence[str] = ()) -> str:
 
 def impact_markdown(impact: Mapping[str, Any]) -> str:
     return "\n\n".join([*_impact_blocks(impact), *_text_blocks(impact)]) + "\n"
-
-
-def as_yaml(data: Mapping[str, Any]) -> str:
-    import yaml
-
-    spelt = json.dumps(data, ensure_ascii=False)
-    # Any script is written as it is, unless the text hides a character: then all are escaped.
-    # Reading the JSON back gives a copy that shares no list, so the YAML has no aliases.
-    return yaml.safe_dump(
-        json.loads(spelt), sort_keys=False, allow_unicode=visible(spelt) == spelt, width=110
-    )
 
 
 def mermaid(impact: Mapping[str, Any]) -> str:

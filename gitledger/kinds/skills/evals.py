@@ -7,6 +7,8 @@ from itertools import islice, pairwise
 from typing import Any
 
 from gitledger.errors import BadInput
+from gitledger.formats.json import load_json_at
+from gitledger.formats.shapes import departures
 from gitledger.kinds.skills import shapes
 
 MAX_RESULT_BYTES = 1024 * 1024
@@ -16,12 +18,11 @@ _SPACE = re.compile(r"\s*")
 
 def json_values(text: str, name: str) -> Iterator[tuple[str, Any]]:
     """Each value of a JSON or JSON Lines file, with where it starts. An array counts as its elements."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
     position, line = 0, 1
     while (start := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", position, start)
         try:
-            value, position = decoder.raw_decode(text, start)
+            value, position = load_json_at(text, start)
             _check_storable(value, _MAX_DEPTH)
         except (ValueError, RecursionError) as error:
             cause = "nested too deeply" if isinstance(error, RecursionError) else error
@@ -42,7 +43,7 @@ def read_results(text: str, name: str) -> list[dict[str, Any]]:
 def checked_result(value: Any, where: str) -> dict[str, Any]:
     if isinstance(value, dict) and isinstance(named := value.get("skill_hash"), str):
         value = value | {"skill_hash": "sha256:" + named.strip().lower().removeprefix("sha256:")}
-    problems = list(islice(shapes.departures(value, shapes.EVAL), 5))
+    problems = list(islice(departures(value, shapes.EVAL), 5))
     if not problems and not value["matrix"]:
         problems = ["`matrix` names no model"]
     if not problems and len(json.dumps(value)) > MAX_RESULT_BYTES:
@@ -98,17 +99,6 @@ def _is_worse(older: Mapping[str, Any], newer: Mapping[str, Any]) -> bool:
     except ValueError:
         held = False
     return newer["uplift"] < 0 or not held
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        raise ValueError("an object gives a key twice")
-    return mapping
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON number")
 
 
 def _check_storable(value: Any, depth: int) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.files import read_text
+from gitledger.formats.shapes import departures
 from gitledger.git.ledger import Ledger
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
@@ -106,7 +107,7 @@ class Operands:
     def _saved(self, path: Path) -> Side:
         _, value = next(evals.json_values(read_text(path), str(path)), ("", None))
         manifest = value.get("manifest", value) if isinstance(value, dict) else value
-        if fault := next(shapes.departures(manifest, shapes.MANIFEST), None):
+        if fault := next(departures(manifest, shapes.MANIFEST), None):
             raise BadInput("bad-operand", f"{path} is not a manifest: {fault}", _FORMS)
         return self._recorded(dict(manifest or {}), None)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text
+from gitledger.formats.shapes import departures
 from gitledger.git.view import View
 from gitledger.git.writer import Write
 from gitledger.kinds.skills import evals, records, shapes
@@ -104,7 +105,7 @@ def import_path(write: Write, path: Path, agent: str | None) -> list[Json]:
 def _checked_line(value: object, where: str) -> Json:
     if isinstance(value, dict) and value.get("schema") == shapes.EVAL_SCHEMA:
         return evals.checked_result(value, where)
-    problems = list(islice(shapes.departures(value, shapes.PUBLISHED_ATTESTATION), 5))
+    problems = list(islice(departures(value, shapes.PUBLISHED_ATTESTATION), 5))
     if problems or not isinstance(value, dict):
         raise BadInput(
             "bad-attestation", f"{where} is not a {SCHEMA} line: {'; '.join(problems)}", "correct it"

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from gitledger.errors import BadInput
+from gitledger.formats.shapes import TEXT, departures, one_of
 from gitledger.git.view import View
 from gitledger.kinds.skills import shapes
 from gitledger.kinds.skills.content import CONTENT_PREFIX, DIGEST_PREFIX
-from gitledger.kinds.skills.shapes import EXACT, TEXT
+from gitledger.kinds.skills.shapes import EXACT
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import parents_first
 from gitledger.ledger.record import Record
@@ -95,11 +96,11 @@ def with_subjects(kind: str, fields: Json) -> Json:
 
 
 def fault_of(kind: str, entry: Json) -> str | None:
-    shape = _ENVELOPE | _SHAPES[kind] | {"entry_type": shapes.one_of(ENTRY_TYPES[kind])}
-    fault = next(shapes.departures(entry, shape), None)
+    shape = _ENVELOPE | _SHAPES[kind] | {"entry_type": one_of(ENTRY_TYPES[kind])}
+    fault = next(departures(entry, shape), None)
     if fault is None and kind == IMPORTED:
         line = shapes.EVAL if result_in(kind, entry) else shapes.PUBLISHED_ATTESTATION
-        fault = next(shapes.departures(entry["record"], line, "record"), None)
+        fault = next(departures(entry["record"], line, "record"), None)
     if fault is None and entry["subjects"] != subjects(kind, entry):
         return "`subjects` does not list what the record is about"
     return fault

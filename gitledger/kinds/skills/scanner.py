@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gitledger.formats.markdown import frontmatter
+from gitledger.formats.frontmatter import frontmatter
 from gitledger.kinds.skills import content, spec
 from gitledger.kinds.skills.capability import UNKNOWN, Defect, Evidence, Item, Kind, Notebook, Place
 from gitledger.kinds.skills.content import Files

@@ -1,8 +1,9 @@
 """The schemas of a manifest, an eval result and a published line. Unknown fields are allowed everywhere."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from gitledger.formats.shapes import FLAG, TEXT, Rule, Shape, matching, one_of
 
 CONTENT_HASH = re.compile(r"sha256:[0-9a-f]{64}")
 DIGEST = re.compile(r"exact:[0-9a-f]{64}")
@@ -10,32 +11,13 @@ EVAL_SCHEMA = "skillproof-eval/1"
 DEGRADED = "SKILL_DEGRADED_ON_NEWER_MODEL"
 
 
-class Rule(NamedTuple):
-    wanted: str
-    holds: Callable[[Any], object]
-
-
-# A dict is an object with those fields, optional where a name ends in `?`. A list is an array of one shape.
-Shape = Rule | dict[str, Any] | list[Any]
-
-
-def one_of(*choices: str) -> Rule:
-    return Rule(" or ".join(choices), lambda value: isinstance(value, str) and value in choices)
-
-
-def matching(pattern: re.Pattern[str], wanted: str) -> Rule:
-    return Rule(wanted, lambda value: isinstance(value, str) and pattern.fullmatch(value))
-
-
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 2**53
 
 
-TEXT = Rule("text", lambda value: isinstance(value, str))
 HASH = matching(CONTENT_HASH, "sha256: and 64 hex digits")
 EXACT = matching(DIGEST, "exact: and 64 hex digits")
 TIME = matching(re.compile(r"[0-9]{4}-(?:0[1-9]|1[0-2])-[0-9]{2}T[0-9:.+Z-]{5,30}"), "an ISO 8601 time")
-_SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
 _NUMBER = Rule("a number", _is_number)
 _AMOUNT = Rule("a number, not negative", lambda value: _is_number(value) and value >= 0)
 _RUN = {
@@ -49,10 +31,10 @@ MANIFEST: Shape = {
     "skill": {"name": TEXT, "version": TEXT, "source": TEXT, "content_hash": HASH},
     "capabilities": {
         "network": {"outbound_domains": [TEXT], "via": [TEXT]},
-        "exec": {"shell": _SWITCH, "interpreters": [TEXT]},
+        "exec": {"shell": FLAG, "interpreters": [TEXT]},
         "filesystem": {"reads": [TEXT], "writes": [TEXT]},
         "secrets": {"env_vars": [TEXT]},
-        "agents": {"spawns_subagents": _SWITCH, "subagent_types": [TEXT]},
+        "agents": {"spawns_subagents": FLAG, "subagent_types": [TEXT]},
         "mcp": {"servers": [TEXT]},
         "hygiene?": {"unicode_issues": _AMOUNT, "external_urls": [TEXT], "prompt_injection?": [TEXT]},
     },
@@ -80,27 +62,3 @@ EVAL: Shape = {
     "judge_agreement_rate": _AMOUNT,
     "trace_ref": TEXT,
 }
-
-
-def departures(value: Any, shape: Shape, where: str = "") -> Iterator[str]:
-    """Each way in which `value` fails the shape, in words."""
-    name = f"`{where}`" if where else "the record"
-    if isinstance(shape, Rule):
-        if not shape.holds(value):
-            yield f"{name} must be {shape.wanted}"
-    elif isinstance(shape, list):
-        if not isinstance(value, list):
-            yield f"{name} must be an array"
-            return
-        for position, item in enumerate(value):
-            yield from departures(item, shape[0], f"{where}[{position}]")
-    elif not isinstance(value, dict):
-        yield f"{name} must be an object"
-    else:
-        for field, inner in shape.items():
-            key = field.removesuffix("?")
-            path = f"{where}.{key}" if where else key
-            if key in value:
-                yield from departures(value[key], inner, path)
-            elif key == field:
-                yield f"`{path}` is missing"

@@ -5,15 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import ConfigError
-from gitledger.formats.markdown import frontmatter
-from gitledger.formats.yaml import load_yaml
 from gitledger.kinds.skills.capability import Place
 
 _LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 _SPECIFIED = frozenset({*_LIMITS, "license", "metadata", "allowed-tools"})
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_PLAIN_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]+([^\s|>'\"].*)$")
 
 
 def read_frontmatter(at: Place, text: str, folder: str | None) -> dict[Any, Any]:
@@ -23,27 +21,15 @@ def read_frontmatter(at: Place, text: str, folder: str | None) -> dict[Any, Any]
         at.find("broken-frontmatter", "error", "the file must start with YAML between two lines of ---")
         return {}
     try:
-        fields = load_yaml("\n" + block.text)  # So that the parser's line numbers are the file's.
+        fields = block.load()
     except ConfigError as error:
         at.below((error.line or 1) - 1).find("broken-frontmatter", "error", f"frontmatter: {error.message}")
-        return lenient_fields(block.text) or {}
+        return block.lenient_fields() or {}
     if not isinstance(fields, dict):
         at.find("broken-frontmatter", "error", "the frontmatter must be a mapping with name and description")
         return {}
     _check_fields(at, text, fields, folder)
     return fields
-
-
-def lenient_fields(block: str) -> dict[Any, Any] | None:
-    """Agents quote plain values and try again, which mends the common `description: Use when: ...`."""
-    quoted = _PLAIN_FIELD.sub(lambda field: "{}: '{}'".format(field[1], field[2].replace("'", "''")), block)
-    for attempt in (block, quoted):
-        try:
-            fields = load_yaml(attempt)
-        except ConfigError:
-            continue
-        return fields if isinstance(fields, dict) else {}
-    return None
 
 
 def _check_fields(at: Place, text: str, fields: dict[Any, Any], folder: str | None) -> None:

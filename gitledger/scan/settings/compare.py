@@ -9,8 +9,8 @@ from typing import Any
 
 from gitledger.agents.paths import agent_name, change_type
 from gitledger.formats.config import config_format, parse_config
+from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import Config, ConfigError
-from gitledger.formats.markdown import frontmatter
 from gitledger.formats.yaml import parse_yaml
 from gitledger.scan.settings.permissions import is_restriction, permission_changes, split_tools
 from gitledger.scan.settings.plain_files import is_plain_config, parse_plain, with_policy_rules

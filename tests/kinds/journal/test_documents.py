@@ -3,8 +3,8 @@ import random
 import pytest
 
 from gitledger.errors import BadInput
+from gitledger.formats.words import word_diff
 from gitledger.kinds.journal.documents import parse_document
-from gitledger.kinds.journal.words import word_diff
 
 
 def statements(text):
@@ -79,3 +79,50 @@ def test_the_difference_always_gives_back_both_texts():
         runs = word_diff(was, now)
         assert "".join(text for sign, text in runs if sign != "+") == was
         assert "".join(text for sign, text in runs if sign != "-") == now
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nrate: 9\n---",
+        "---\nrate: 9\n...",
+        "\ufeff--- \n# note\n\n  # another\nrate: 9\n---\t",
+        "\n\n---\nrate: 9\n---",
+        "---\n\nrate: 9\n\n---",
+        "---\n# note\nRate: 9\n---",
+        "---\nRate: 9\n\n---",
+        "---\n# only a note\n---",
+        "---\n---",
+        '---\n"day rate": 9\n---',
+        '---\n{"rate": 9}\n---',
+        "---\n# note\ntags:\n\n- a\n---",
+        "---\n# note\ntitle: not: YAML\nand wrapped\n\nglobs: *.ts\n---",
+        "---\nACME-12: ticket\nrate: 9\n---",
+    ],
+)
+def test_front_matter_is_no_text_and_keeps_its_lines(front, line_end):
+    (part,) = parse_document(f"{front}\nC-9: Pay.".replace("\n", line_end), "spec.md")
+    assert (part.item, part.text, part.first.line) == ("C-9", "Pay.", front.count("\n") + 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear Sam,\n\n---",
+        "A heading\n---",
+        "Wait for it\n...",
+        "\n# Booking\n\n---",
+        "# Booking\n- C-1: Book.\n---",
+        "C-1: Book.\nC-2: Pay.\n---",
+        "# Booking\n\nC-1: Book.\n\n---",
+        "\nNote: a draft.\n\n---",
+        "note: a draft.\n\nIt goes on.\n\n---",
+        "note: never closed",
+    ],
+)
+def test_an_opening_rule_takes_no_text_with_it(text):
+    def texts(document):
+        return [(part.item, part.text) for part in parse_document(document, "spec.md")]
+
+    assert texts(f"---\n{text}\n") == texts(f"***\n{text}\n") != []

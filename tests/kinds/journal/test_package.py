@@ -179,3 +179,24 @@ def test_unrecorded_edits_and_a_comment_on_no_statement_are_told_of(spec):
     assert "journal record" in spec.run("changed").err
     assert "C-99" in spec.add((in_days(0), "C-99", "comment")).err
     assert not spec.add((in_days(0), "c-2.a7", "comment")).err
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\n# Not for the client\nmargin: 40 percent\n---\n",
+        "\ufeff---\r\n\r\n# Ours\r\n\r\nmargin: 40 percent\r\n\r\n...\r\n",
+    ],
+)
+def test_the_client_never_sees_front_matter(diary, front):
+    diary.clone.write("spec.md", (front + SPEC).encode())
+    package = diary.package()
+    for text in (package["html"], package["markdown"]):
+        assert "Book online" in text and "percent" not in text
+
+
+def test_a_document_that_opens_with_a_rule_reaches_the_client_whole(diary):
+    diary.clone.write("spec.md", f"---\n\nNote: for Sam.\n\n{SPEC}\n---\n\nThe end.\n")
+    package = diary.package()
+    assert list(marks_in(package["html"])) == ["C-1", "C-2", "C-3"]
+    assert "for Sam" in package["html"] and "The end" in package["html"]

@@ -5,9 +5,10 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
+from gitledger.formats.yaml import as_yaml
 from gitledger.kinds.plans.documents import parse_document
 from gitledger.kinds.plans.generate import generate
-from gitledger.kinds.plans.render import as_yaml, mermaid, plan_markdown
+from gitledger.kinds.plans.render import mermaid, plan_markdown
 from gitledger.kinds.plans.request import MAX_CHANGES, read_request
 from gitledger.kinds.plans.specs import Specs
 from tests.kinds.plans.support import NOW, SHOP, change, failure, plan_of, specs

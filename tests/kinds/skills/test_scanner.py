@@ -4,10 +4,11 @@ import random
 
 import pytest
 
+from gitledger.formats.shapes import departures
 from gitledger.kinds.skills.content import SUBMODULE, SYMLINK, File
 from gitledger.kinds.skills.diff import compare, markdown_table
 from gitledger.kinds.skills.manifest import items_of, manifest_of
-from gitledger.kinds.skills.shapes import MANIFEST, departures
+from gitledger.kinds.skills.shapes import MANIFEST
 from tests.kinds.skills.samples import items, page, scanned
 from tests.kinds.skills.test_readers import CASES
 

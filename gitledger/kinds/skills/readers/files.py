@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from gitledger.formats.config import config_format
+from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import TooComplex
-from gitledger.formats.markdown import frontmatter, is_markdown
-from gitledger.kinds.skills import content, spec
+from gitledger.formats.markdown import is_markdown
+from gitledger.kinds.skills import content
 from gitledger.kinds.skills.capability import URL, Kind, Notebook, Place, word_set
 from gitledger.kinds.skills.content import File, Files
 from gitledger.kinds.skills.readers import languages, programs
@@ -160,7 +161,7 @@ def _read_script(at: Place, language: str, file: File, text: str) -> bool:
 
 def _read_page(at: Place, text: str) -> bool:
     block = frontmatter(text)
-    fields = spec.lenient_fields(block.text) if block else {}
+    fields = block.lenient_fields() if block else {}
     if block and fields:
         ConfigReader(at.below(1), block.text).read_frontmatter(fields)
     read_page(at, text)
