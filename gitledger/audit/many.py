@@ -1,11 +1,9 @@
 """`verify --repos`: many clones, each verified by itself on whichever core is free, in one report."""
 
-import multiprocessing
 import os
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +12,12 @@ from gitledger.errors import BadInput, ChgError
 from gitledger.files import read_text
 from gitledger.gate.findings import Finding
 from gitledger.git import progress
-from gitledger.git.checkers import cores
 from gitledger.git.repo import Repo
 from gitledger.ledger.canonical import Json
+from gitledger.system import Workers, cores
 
 MAX_LIST_BYTES = 4 * 1024 * 1024
+WITHOUT_WORKERS = 5  # So many small clones are verified in the time that a worker takes to start.
 
 _PATH_AND_ROOT = re.compile(r"(.*\S)\s+([0-9a-fA-F]{64})")
 _FORM = "give one clone a line, as `PATH` or `PATH LEDGER_ID`"
@@ -61,13 +60,11 @@ def read_list(file: Path) -> list[Listed]:
 
 def verify_all(clones: Sequence[Listed], verifier: Verifier) -> list[Audited]:
     """In the list's order. A clone that cannot be read fails, and the others are verified all the same."""
-    fork = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(cores(), len(clones)), fork, _start_worker)
-    try:
-        running = [(clone, pool.submit(_audit, clone, verifier)) for clone in clones]
-        return [_outcome(*one) for one in progress.counted("Verifying repositories", running, len(running))]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    audit = partial(_audit, verifier)
+    if len(clones) <= WITHOUT_WORKERS:
+        return _outcomes(clones, [partial(audit, clone) for clone in clones])
+    with Workers(cores(), audit) as workers:
+        return _outcomes(clones, [workers.submit(clone).result for clone in clones])
 
 
 def report_json(audited: Sequence[Audited]) -> Json:
@@ -90,11 +87,7 @@ def report_json(audited: Sequence[Audited]) -> Json:
     }
 
 
-def _start_worker() -> None:
-    progress.listeners.clear()
-
-
-def _audit(clone: Listed, verifier: Verifier) -> Audited:
+def _audit(verifier: Verifier, clone: Listed) -> Audited:
     repo = Repo(clone.path)
     # Git would climb from the empty folder of a failed clone, and we would verify another repository.
     if clone.path not in (repo.work_tree, repo.git_dir.resolve()):
@@ -105,12 +98,16 @@ def _audit(clone: Listed, verifier: Verifier) -> Audited:
     return Audited(clone.name, report.ok, report.problems, report.warnings, *facts)
 
 
-def _outcome(clone: Listed, running: Future[Audited]) -> Audited:
+def _outcomes(clones: Sequence[Listed], results: Sequence[Callable[[], Audited]]) -> list[Audited]:
+    return list(map(_outcome, progress.counted("Verifying repositories", clones, len(clones)), results))
+
+
+def _outcome(clone: Listed, result: Callable[[], Audited]) -> Audited:
     try:
-        return running.result()
+        return result()
     except ChgError as error:
         problem = Finding(error.code, error.message, fix=error.fix)
-    except (OSError, BrokenProcessPool) as error:
+    except OSError as error:
         problem = Finding("system-error", str(error), fix="mend that, and run the command again")
     except Exception as error:  # One clone must not cost the report on all the others.
         problem = Finding("internal-error", f"verifying it failed: {error!r}", fix="report this as a bug")

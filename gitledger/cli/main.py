@@ -8,6 +8,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
+from gitledger import system
 from gitledger.cli.commands import GROUPS, MODULES
 from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.output import Styled, emit_json, folded, say, table, tell
@@ -33,9 +34,11 @@ def main() -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # Closed by the caller, as with `>&-`.
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r" if name == "stdin" else "w"))
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            setattr(sys, name, os.fdopen(nowhere, "r" if name == "stdin" else "w", closefd=False))
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        system.prepare_output(stream)
+    system.run_nothing_from_here()
     if sys.stderr.isatty():
         screen.progress.watch()
     code = run(sys.argv[1:])
@@ -69,9 +72,9 @@ def _run_reporting(arguments: list[str]) -> int:
         sys.stdout.flush()
     except ChgError as error:
         return _report(error, arguments)
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if system.is_closed_pipe(error):
+            raise BrokenPipeError from None
         failure = ChgError("system-error", str(error), "mend that and run the command again")
         try:
             _report(failure, arguments)

@@ -14,11 +14,11 @@ from typing import NamedTuple
 from gitledger.errors import ChgError, Refused
 from gitledger.files import write_atomically
 from gitledger.gate.sources import Node
-from gitledger.git.locks import locked
 from gitledger.git.objects import ObjectStore
 from gitledger.git.repo import Repo, git_failure
-from gitledger.git.worktree import index_info, nul_joined, work_tree_nodes
+from gitledger.git.worktree import index_info, is_reachable, nul_joined, work_tree_nodes
 from gitledger.ledger.layout import LAYOUTS
+from gitledger.system import can_be_file, locked
 
 _PATIENCE_SECONDS = 5
 # Given a sparse index, `update-index --index-info` corrupts it. `sparse-checkout reapply` folds it up again.
@@ -52,6 +52,10 @@ def has_interrupted_write(repo: Repo) -> bool:
 
 def announce(repo: Repo, updates: dict[str, Update]) -> None:
     """Call before the branch moves."""
+    for path in updates:
+        if not can_be_file(path):
+            fix = "give the file a name that Windows allows, or run this on Linux or macOS"
+            raise Refused("unwritable-file", f"cannot write {path}: Windows has no such file name", fix)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (lock := repo.git_dir / "index.lock").exists():
         if time.monotonic() > deadline:
@@ -134,7 +138,7 @@ def _with_index_lock(repo: Repo, *arguments: str, stdin: bytes = b"") -> None:
 
 def _remove(top: Path, path: str) -> None:
     file = top / path
-    if file.parent.resolve() != file.parent or not (file.is_symlink() or file.is_file()):
+    if not is_reachable(top, path) or not (file.is_symlink() or file.is_file()):
         return
     file.unlink()
     with suppress(OSError):  # As git does, drop the folders that this leaves empty.

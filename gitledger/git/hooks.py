@@ -9,6 +9,7 @@ from pathlib import Path
 from gitledger.errors import Refused
 from gitledger.files import write_atomically
 from gitledger.git.repo import Repo
+from gitledger.system import to_git
 
 # Git's name for each hook, and the script that serves it. A clean merge does not run pre-commit.
 LOCAL_HOOKS = {"pre-commit": "pre-commit", "pre-merge-commit": "pre-commit", "pre-push": "pre-push"}
@@ -130,11 +131,11 @@ def _put(file: Path, script: bytes, *, keep_old: bool) -> None:
 def _script(name: str) -> bytes:
     package = Path(__file__).parents[1]
     folder = package / "_hooks" if (package / "_hooks").is_dir() else package.parent / "hooks"
-    common = (folder / "common.sh").read_text()
+    common = (folder / "common.sh").read_text("utf-8")
     # An editor's PATH seldom has the virtual environment, so the script names the interpreter.
-    for variable, value in (("chg_python", sys.executable), ("chg_package", str(package))):
-        common = common.replace(f"{variable}=\n", f"{variable}={shlex.quote(value)}\n", 1)
-    return (folder / name).read_text().replace(_INCLUDE, common, 1).encode(errors="surrogateescape")
+    for variable, value in (("chg_python", Path(sys.executable)), ("chg_package", package)):
+        common = common.replace(f"{variable}=\n", f"{variable}={shlex.quote(value.as_posix())}\n", 1)
+    return (folder / name).read_text("utf-8").replace(_INCLUDE, common, 1).encode(errors="surrogateescape")
 
 
 def _in_work_tree(repo: Repo, file: Path) -> str | None:
@@ -151,7 +152,7 @@ def _is_tracked(repo: Repo, file: Path) -> bool:
 
 def _exclude_lines(repo: Repo, files: list[Path]) -> list[bytes]:
     paths = filter(None, (_in_work_tree(repo, one) for file in files for one in (file, _kept(file))))
-    return [b"/" + re.sub(rb"[\\*?\[]", rb"\\\g<0>", os.fsencode(path)) for path in paths]
+    return [b"/" + re.sub(rb"[\\*?\[]", rb"\\\g<0>", to_git(path)) for path in paths]
 
 
 def _edit_excludes(repo: Repo, add: list[bytes], drop: list[bytes]) -> None:

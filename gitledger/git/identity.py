@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from gitledger.errors import BadInput
 from gitledger.files import read_bytes, write_atomically
-from gitledger.git.key_files import is_unlocked, read_header, run_signer
-from gitledger.git.plain_key import PlainKey, read_plain_key
+from gitledger.git.key_files import is_unlocked, openssh_public, plain_ed25519, read_header, run_signer
 from gitledger.git.repo import Repo, parse_config
 from gitledger.ledger import sshsig
 from gitledger.ledger.signers import is_principal, parse_public_key, person
+from gitledger.system import link_or_copy
 from gitledger.text import decode, with_unix_newlines
 
 if TYPE_CHECKING:
@@ -63,8 +63,6 @@ class Identity:
 
     @cached_property
     def public_key(self) -> str:
-        if self._plain_key:
-            return parse_public_key(self._plain_key.openssh_public)
         header = read_header(self._key_text)
         candidates = [header.public_line if header else self._key_text]
         if not header and self._pub_file_beside:
@@ -82,7 +80,7 @@ class Identity:
 
     def sign(self, message: bytes) -> str:
         if key := self._plain_key:
-            return sshsig.sign_ed25519(key.public, key.sign, message)
+            return sshsig.sign_ed25519(key.public_key().public_bytes_raw(), key.sign, message)
         with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
             payload, key_file = Path(folder, "entry"), self._file_for_signer(Path(folder))
             payload.write_bytes(message)
@@ -130,8 +128,8 @@ class Identity:
         return _text_of(self.key_file)
 
     @cached_property
-    def _plain_key(self) -> PlainKey | None:
-        return None if self._own_signer else read_plain_key(self._key_text)
+    def _plain_key(self) -> "Ed25519PrivateKey | None":
+        return None if self._own_signer else plain_ed25519(self._key_text)
 
     @property
     def _own_signer(self) -> str:
@@ -149,10 +147,10 @@ class Identity:
             read_header(self._key_text) or read_bytes(file, _MAX_KEY_BYTES).startswith(line.encode())
         ):
             return file
-        (scratch / "key.pub").write_text(line + "\n")
+        (scratch / "key.pub").write_bytes(f"{line}\n".encode())
         if not file or "PRIVATE KEY" not in self._key_text:
             return scratch / "key.pub"
-        (scratch / "key").symlink_to(file.resolve())
+        link_or_copy(file, scratch / "key")
         return scratch / "key"
 
     def _create_ssh_key(self) -> None:
@@ -163,7 +161,7 @@ class Identity:
         private = key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.OpenSSH, forms.NoEncryption())
         if self._create(self._default_key, private):
             write_atomically(
-                Path(f"{self._default_key}.pub"), f"{_openssh_public(key)} {self.email}\n".encode()
+                Path(f"{self._default_key}.pub"), f"{openssh_public(key)} {self.email}\n".encode()
             )
 
     def _create(self, file: Path, private: bytes) -> bool:
@@ -176,25 +174,22 @@ class Identity:
                 "set XDG_CONFIG_HOME to a folder outside it",
             )
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=file.parent) as scratch:
-            scratch.write(private)
-            scratch.flush()
-            os.fsync(scratch.fileno())
-            try:
-                os.link(scratch.name, file)
-            except FileExistsError:
-                return False
+        descriptor, scratch = tempfile.mkstemp(dir=file.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as opened:  # Windows links no file that is open.
+                opened.write(private)
+                opened.flush()
+                os.fsync(descriptor)
+            os.link(scratch, file)
+        except FileExistsError:
+            return False
+        finally:
+            Path(scratch).unlink()
         return True
 
 
 def key_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git-chg"
-
-
-def _openssh_public(key: "Ed25519PrivateKey") -> str:
-    from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
-
-    return key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
 
 
 def _user_config() -> dict[str, str]:

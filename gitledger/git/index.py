@@ -6,7 +6,6 @@ file tells when anything but us has touched it, and then it is thrown away. A fa
 """
 
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,8 +16,8 @@ from gitledger.errors import ChgError
 from gitledger.gate.records import index_keys
 from gitledger.gate.state import Landing, State
 from gitledger.git import snapshot
-from gitledger.git.locks import locked
 from gitledger.ledger.record import Record
+from gitledger.system import locked, to_git
 from gitledger.version import __version__
 
 # A branch's landings: for each run of rows that it shares, how many of them are its own.
@@ -38,7 +37,7 @@ CREATE TABLE trees (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 class Index:
     def __init__(self, folder: Path | None) -> None:
-        """With no folder, or one that cannot be written, it stays empty and stores nothing."""
+        """With no folder it stays empty. In one that cannot be written it stores nothing."""
         self._file = folder / "index.sqlite" if folder else None
         self._inode = 0
         self._records: dict[str, Record | None] = {}
@@ -54,10 +53,10 @@ class Index:
         return self._records[entry_hash]
 
     def hashes(self, key: str) -> list[str]:
-        return [name for (name,) in self._query("SELECT hash FROM keys WHERE key = ?", os.fsencode(key))]
+        return [name for (name,) in self._query("SELECT hash FROM keys WHERE key = ?", to_git(key))]
 
     def hashes_by_prefix(self, key: str) -> list[str]:
-        low = os.fsencode(key)
+        low = to_git(key)
         return [
             name
             for (name,) in self._query("SELECT hash FROM keys WHERE key >= ? AND key < ?", low, low + b"\xff")
@@ -119,16 +118,27 @@ class Index:
         self._write(write)
 
     def _open(self, file: Path) -> sqlite3.Connection:
+        # The lock's library is slow to import, and a file that nobody touches meanwhile needs no lock.
+        with suppress(OSError, sqlite3.Error):
+            if (noted := file.with_suffix(".stamp").read_text("utf-8", "replace")) == _stamp(file):
+                db = self._connect(file)
+                if noted == _stamp(file):
+                    return db
+                db.close()
         with _stamp_file(file) as stamp:
             fresh = stamp.read() != _stamp(file)
             if fresh:
-                file.unlink(missing_ok=True)
-            db = sqlite3.connect(file, timeout=60)
-            db.execute("PRAGMA journal_mode = MEMORY")
+                file.unlink(missing_ok=True)  # Windows refuses while another command has it open.
+            db = self._connect(file)
             if fresh:
                 db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
                 _restamp(stamp, file)
-            self._inode = file.stat().st_ino
+        return db
+
+    def _connect(self, file: Path) -> sqlite3.Connection:
+        db = sqlite3.connect(file, timeout=60)
+        db.execute("PRAGMA journal_mode = MEMORY")
+        self._inode = file.stat().st_ino
         return db
 
     def _write(self, write: Callable[[sqlite3.Connection], None]) -> bool:
@@ -149,7 +159,10 @@ class Index:
         try:
             return self._db.execute(sql, values).fetchall()
         except sqlite3.Error as error:
-            self._file.unlink(missing_ok=True)
+            self._db.close()
+            with suppress(OSError), _stamp_file(self._file) as stamp:
+                stamp.truncate(0)  # In case Windows keeps the file, because another command has it open.
+                self._file.unlink(missing_ok=True)
             raise ChgError(
                 "cache-damaged", f"the cache failed ({error}) and was removed", "run it again"
             ) from None
@@ -180,7 +193,7 @@ def _insert_records(db: sqlite3.Connection, records: Iterable[Record]) -> None:
     db.executemany(
         "INSERT OR IGNORE INTO records VALUES (?, ?)", [(r.hash, snapshot.dump_row(r)) for r in batch]
     )
-    keys = [(os.fsencode(key), record.hash) for record in batch for key in index_keys(record)]
+    keys = [(to_git(key), record.hash) for record in batch for key in index_keys(record)]
     db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
 
 

@@ -3,10 +3,13 @@
 import binascii
 import os
 import subprocess
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.ledger import sshsig
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 _BEGIN, _MAGIC = "-----BEGIN OPENSSH PRIVATE KEY-----", b"openssh-key-v1\0"
 
@@ -36,6 +39,27 @@ def is_unlocked(text: str) -> bool:
     if header := read_header(text):
         return not header.is_encrypted and not header.public_line.startswith("sk-")
     return "PRIVATE KEY" in text and "ENCRYPTED" not in text
+
+
+def plain_ed25519(text: str) -> "Ed25519PrivateKey | None":
+    """None for any other key, and for one with a passphrase or damage: ssh-keygen can then try."""
+    header = read_header(text)
+    if header is None or header.is_encrypted or not header.public_line.startswith("ssh-ed25519 "):
+        return None
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+    from cryptography.hazmat.primitives.serialization import load_ssh_private_key
+
+    try:
+        key = load_ssh_private_key(text.encode(), None)
+    except ValueError:
+        return None
+    return key if isinstance(key, Ed25519PrivateKey) and openssh_public(key) == header.public_line else None
+
+
+def openssh_public(key: "Ed25519PrivateKey") -> str:
+    from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+    return key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
 
 
 def run_signer(*command: str) -> str:

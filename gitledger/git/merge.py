@@ -1,11 +1,11 @@
 """Three-way merges, by git: libgit2's cuts a file short at a late NUL, and now and then disagrees."""
 
-import os
 import tempfile
 from pathlib import Path
 
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo, git_failure
+from gitledger.system import from_git
 
 
 def merge_contents(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
@@ -29,5 +29,5 @@ def merge_commits(store: ObjectStore, ours: str, theirs: str) -> tuple[GitTree, 
     done = store.repo.attempt("-c", "core.commitGraph=false", "merge-tree", *options, ours, theirs, env=env)
     if done.returncode > 1 or not done.stdout:
         raise git_failure(done.stderr)
-    tree, *conflicts = os.fsdecode(done.stdout).split("\0")
+    tree, *conflicts = from_git(done.stdout).split("\0")
     return GitTree(store, tree), [path for path in conflicts if path]

@@ -13,6 +13,7 @@ from gitledger.errors import BadInput, ChgError, Refused
 from gitledger.gate.sources import Node
 from gitledger.git.repo import Repo
 from gitledger.ledger.versions import EXECUTABLE, FILE, SUBMODULE, SYMLINK
+from gitledger.system import from_git, to_git
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 MAX_OBJECT_BYTES = 16 * 1024 * 1024  # Of a tree, or of a commit that is pushed.
@@ -26,12 +27,11 @@ _CACHED_TREES = 600  # Every shard of the entries, twice over.
 
 Listing = dict[bytes, tuple[bytes, bytes]]  # Name: mode, raw object id.
 
-# Replay reads each commit once. Kept, 150,000 of them would take 50 MB.
-pygit2.settings.cache_object_limit(ObjectType.COMMIT, 0)
-
 
 class ObjectStore:
     def __init__(self, repo: Repo) -> None:
+        # Replay reads each commit once. Kept, 150,000 of them would take 50 MB.
+        pygit2.settings.cache_object_limit(ObjectType.COMMIT, 0)
         self.repo = repo
         self._odb = pygit2.Odb(str(repo.objects_dir))
         # In pre-receive, the pushed objects are in quarantine and all the others are alternates.
@@ -136,13 +136,13 @@ class GitTree:
         self._store = store
 
     def node(self, path: str) -> Node | None:
-        folder, _, name = os.fsencode(path).rpartition(b"/")
+        folder, _, name = to_git(path).rpartition(b"/")
         mode, raw = self._store.listing(self._folder_oid(folder)).get(name, (FOLDER, b""))
         return None if mode == FOLDER else Node(mode.decode(), raw.hex())
 
     def subtree(self, folder: str) -> "GitTree":
         """Empty where there is no such folder."""
-        return GitTree(self._store, self._folder_oid(os.fsencode(folder.rstrip("/"))))
+        return GitTree(self._store, self._folder_oid(to_git(folder.rstrip("/"))))
 
     def has_folder(self, folder: str) -> bool:
         return self.subtree(folder).oid != EMPTY_TREE
@@ -155,7 +155,7 @@ class GitTree:
             if (seen := seen + len(listing)) > MAX_PATHS:
                 raise too_many_paths()
             for name, (mode, raw) in listing.items():
-                path = prefix + os.fsdecode(name)
+                path = prefix + from_git(name)
                 if mode != FOLDER:
                     yield path, Node(mode.decode(), raw.hex())
                 elif f"{path}/" not in skip:
@@ -170,11 +170,11 @@ class GitTree:
             if slash:
                 below.setdefault(name, {})[rest] = node
             elif node:
-                listing[os.fsencode(name)] = (node.mode.encode(), bytes.fromhex(node.oid))
+                listing[to_git(name)] = (node.mode.encode(), bytes.fromhex(node.oid))
             elif self.node(name):
-                del listing[os.fsencode(name)]
+                del listing[to_git(name)]
         for name, inner in below.items():
-            subtree, key = self.subtree(name).edited(inner), os.fsencode(name)
+            subtree, key = self.subtree(name).edited(inner), to_git(name)
             if subtree.oid != EMPTY_TREE:
                 listing[key] = (FOLDER, bytes.fromhex(subtree.oid))
             elif key in listing and listing[key][0] == FOLDER:
@@ -218,7 +218,7 @@ def _alternates(variable: str) -> list[str]:
 
 
 def _unquoted(path: str) -> str:
-    return os.fsdecode(os.fsencode(path[1:-1]).decode("unicode_escape").encode("latin-1"))
+    return from_git(to_git(path[1:-1]).decode("unicode_escape").encode("latin-1"))
 
 
 def _damaged(oid: str, reason: str) -> ChgError:

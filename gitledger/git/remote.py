@@ -1,10 +1,10 @@
 """Fetching and pushing branches of one remote, for decisions made with no checkout."""
 
-import os
 from collections.abc import Collection, Mapping
 
 from gitledger.errors import Refused
 from gitledger.git.repo import Branch, Repo
+from gitledger.system import from_git, to_git
 
 
 def fetch_branches(repo: Repo, branches: Collection[Branch]) -> None:
@@ -26,7 +26,7 @@ def push_commits(repo: Repo, commits: Mapping[Branch, str]) -> bool:
     if done.returncode == 0:
         # In a single-branch clone git leaves these refs behind.
         moves = "".join(f"update {branch.ref} {commit}\n" for branch, commit in commits.items())
-        repo.attempt("update-ref", "--stdin", stdin=os.fsencode(moves))
+        repo.attempt("update-ref", "--stdin", stdin=to_git(moves))
         return True
     if b"[rejected]" in done.stdout or b"cannot lock ref" in done.stderr:
         return False
@@ -42,4 +42,4 @@ def labels(branches: Collection[Branch]) -> str:
 
 
 def _said(output: bytes) -> str:
-    return " ".join(os.fsdecode(output).split())[-1200:]
+    return " ".join(from_git(output).split())[-1200:]

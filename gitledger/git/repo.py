@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from gitledger.errors import BadInput, ChgError
+from gitledger.system import from_git, run_nothing_from_here
 
 # Grafts, replace refs and the commit graph can each tell another history than the objects do.
 _PLAIN_HISTORY = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": os.devnull + "/none"}
@@ -46,6 +47,7 @@ class Branch(NamedTuple):
 class Repo:
     def __init__(self, path: Path | None = None) -> None:
         """The repository at `path`; without one, that which git would use here, hooks' variables and all."""
+        run_nothing_from_here()
         self.environment = {**os.environ, **_PLAIN_HISTORY, **_QUIET_READER}
         if path is not None:
             for name in _REPOSITORY_VARIABLES:
@@ -83,7 +85,7 @@ class Repo:
             raise BadInput(
                 "not-a-repository", f"{self.start} is not in a git repository", "cd to one, or `git init`"
             )
-        lines = os.fsdecode(_output(done)).split("\n")
+        lines = from_git(_output(done)).split("\n")
         if lines[3] in ("sha1", "sha256"):
             return lines
         # A folder's name holds a newline, so each path is asked for alone.
@@ -104,7 +106,7 @@ class Repo:
         return _output(self.attempt(*arguments, stdin=stdin, env=env))
 
     def text(self, *arguments: str) -> str:
-        return os.fsdecode(self.git(*arguments)).removesuffix("\n")
+        return from_git(self.git(*arguments)).removesuffix("\n")
 
     def stream(self, *arguments: str, stdin: IO[bytes], stderr: IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
@@ -154,7 +156,7 @@ class Repo:
 
     def head_ref(self) -> str | None:
         """The branch that HEAD names, born or not. None when HEAD is detached."""
-        return os.fsdecode(self.attempt("symbolic-ref", "-q", "HEAD").stdout).strip() or None
+        return from_git(self.attempt("symbolic-ref", "-q", "HEAD").stdout).strip() or None
 
     def find_commit(self, revision: str) -> str | None:
         done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -211,7 +213,7 @@ class Repo:
 
 
 def parse_config(listing: bytes) -> dict[str, str]:
-    settings = (os.fsdecode(item).partition("\n") for item in listing.split(b"\0") if item)
+    settings = (from_git(item).partition("\n") for item in listing.split(b"\0") if item)
     return {key: value if has_value else "true" for key, has_value, value in settings}
 
 
@@ -222,5 +224,5 @@ def _output(done: subprocess.CompletedProcess[bytes]) -> bytes:
 
 
 def git_failure(stderr: bytes) -> ChgError:
-    said = " ".join(os.fsdecode(stderr).split())[:600]
+    said = " ".join(from_git(stderr).split())[:600]
     return ChgError("git-failed", f"git says: {said}", "mend that, and run the command again")

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from gitledger.errors import Refused
 from gitledger.gate.sources import Node, Step
-from gitledger.git.checkers import BATCH, Checked, Named, check, checkers, cores
+from gitledger.git.checkers import BATCH, Checked, Named, check, checkers
 from gitledger.git.objects import ObjectStore
 from gitledger.git.progress import counted
 from gitledger.ledger.layout import LAYOUTS, Layout
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import InvalidRecord
 from gitledger.ledger.versions import EXECUTABLE, FILE, MAX_CONTENT_BYTES, SUBMODULE, digest_of, sha256
+from gitledger.system import cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

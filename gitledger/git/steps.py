@@ -1,6 +1,5 @@
 """History as replay takes it: first parents, and each tree's difference from the one before."""
 
-import os
 import tempfile
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise
@@ -10,6 +9,7 @@ from gitledger.gate.sources import Changes, Node, Step
 from gitledger.git.bounds import refuse_oversized
 from gitledger.git.objects import MAX_PATHS, GitTree, ObjectStore, malformed_tree, too_many_paths
 from gitledger.git.repo import git_failure
+from gitledger.system import from_git
 
 # Plumbing, with all that configuration or .gitmodules could use to hide a difference turned off.
 _DIFF_TREE = (
@@ -113,9 +113,13 @@ def _fields(output: IO[bytes]) -> Iterator[str]:
     while chunk := output.read(1 << 16):
         whole, separator, rest = (rest + chunk).rpartition(b"\0")
         if separator:
-            yield from os.fsdecode(whole).split("\0")
-    yield os.fsdecode(rest)
+            yield from from_git(whole).split("\0")
+    yield from_git(rest)
 
 
 def _shallow_boundary(store: ObjectStore) -> set[str]:
-    return set((store.repo.common_dir / "shallow").read_text().split()) if store.repo.is_shallow else set()
+    return (
+        set((store.repo.common_dir / "shallow").read_text("ascii").split())
+        if store.repo.is_shallow
+        else set()
+    )

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from gitledger.errors import BadInput
 from gitledger.gate.sources import Node
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
 from gitledger.git.source import too_large
-from gitledger.ledger.versions import MAX_CONTENT_BYTES
+from gitledger.ledger.versions import EXECUTABLE, MAX_CONTENT_BYTES
+from gitledger.system import can_be_file, from_git, to_git
 
 _PLAIN_INDEX = (
     "-c",
@@ -37,7 +39,7 @@ def dirty_paths(repo: Repo, skip: Iterable[str] = (), only: Iterable[str] = ()) 
     ]
     options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
     found: dict[str, Dirty] = {}
-    for line in os.fsdecode(repo.git("status", *options, "--", *pathspecs)).split("\0"):
+    for line in from_git(repo.git("status", *options, "--", *pathspecs)).split("\0"):
         if line.startswith("1 "):
             _, codes, _, _, mode, _, _, oid, path = line.split(" ", 8)
             found[path] = Dirty(
@@ -53,7 +55,7 @@ def dirty_paths(repo: Repo, skip: Iterable[str] = (), only: Iterable[str] = ()) 
 def work_tree_nodes(repo: Repo, staged: Mapping[str, Node | None]) -> dict[str, Node | None]:
     """What `git add` would make of these paths, given what the index has for each. It is not touched."""
     top = repo.need_work_tree()
-    present = [path for path in staged if _is_reachable(top, path)]
+    present = [path for path in staged if is_reachable(top, path)]
     nodes: dict[str, Node | None] = dict.fromkeys(staged)
     if not present:
         return nodes
@@ -67,7 +69,7 @@ def work_tree_nodes(repo: Repo, staged: Mapping[str, Node | None]) -> dict[str, 
             )
         add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         repo.git(*_PLAIN_INDEX, *add, stdin=nul_joined(present), env=scratch)
-        listed = os.fsdecode(repo.git(*_PLAIN_INDEX, "ls-files", "-z", "--stage", env=scratch))
+        listed = from_git(repo.git(*_PLAIN_INDEX, "ls-files", "-z", "--stage", env=scratch))
     for line in filter(None, listed.split("\0")):
         description, _, path = line.partition("\t")
         nodes[path] = Node(*description.split()[:2])
@@ -79,19 +81,29 @@ def staged_tree(store: ObjectStore) -> GitTree:
     return GitTree(store, store.repo.text("write-tree", "--missing-ok"))
 
 
+def staged_executables(folder: Path) -> set[str]:
+    """The files below the folder that the index has as executable. Outside a repository there are none."""
+    try:
+        repo = Repo(folder)
+    except BadInput:
+        return set()
+    listed = repo.attempt("-C", str(repo.start), *_PLAIN_INDEX, "ls-files", "-z", "--stage").stdout
+    return {line.partition("\t")[2] for line in from_git(listed).split("\0") if line.startswith(EXECUTABLE)}
+
+
 def index_info(nodes: Mapping[str, Node | None]) -> bytes:
     lines = (f"{' '.join(node or ('0', _NO_OBJECT))}\t{path}" for path, node in nodes.items())
     return nul_joined(lines)
 
 
 def nul_joined(items: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(item) + b"\0" for item in items)
+    return b"".join(to_git(item) + b"\0" for item in items)
 
 
-def _is_reachable(top: Path, path: str) -> bool:
+def is_reachable(top: Path, path: str) -> bool:
     """To git, nothing lies beyond a symlink, and a folder is a path only as a submodule."""
     file = top / path
-    if not os.path.lexists(file) or file.parent.resolve() != file.parent:
+    if not can_be_file(path) or not os.path.lexists(file) or file.parent.resolve() != file.parent:
         return False
     return file.is_symlink() or not file.is_dir() or (file / ".git").exists()
 

@@ -8,6 +8,7 @@ import jsonschema
 import pytest
 
 import gitledger
+from gitledger.actions.scan.batch import BYTES_A_WORKER
 from gitledger.scan.catalogue import other_flags
 from gitledger.scan.sarif import SarifResult, to_sarif
 
@@ -103,7 +104,7 @@ def test_team_rules_count_once_they_are_approved(solo):
     assert "regraded" in solo.chg("rules", "CHG-PR-003").out
 
 
-@pytest.mark.parametrize("padding", [0, 7_000_000], ids=["one process", "several"])
+@pytest.mark.parametrize("padding", [0, 2 * BYTES_A_WORKER], ids=["one process", "several"])
 def test_a_batch_gives_one_result_a_line_in_order(here, padding):
     rows = [{"path": "a.md", "before": None, "after": after} for after in (ORDER, "Hi", "\ud800", ORDER)]
     here.write("edits.jsonl", "\ufeff" + " " * padding + "\r\n\r\n".join(map(json.dumps, rows)))

@@ -4,11 +4,11 @@ import os
 
 import pytest
 
-from gitledger.git.checkers import BATCH
+from gitledger.git.checkers import BATCH, WITHOUT_WORKERS
 from tests.bench import histories
 from tests.support.world import codes
 
-ENTRIES = 2 * BATCH + 101
+ENTRIES = WITHOUT_WORKERS + 2 * BATCH + 101
 
 
 @pytest.fixture(scope="module")

@@ -2,17 +2,14 @@
 
 import importlib
 import itertools
-import subprocess
 import sys
 
 import pytest
-from cryptography.hazmat.primitives.serialization import load_ssh_private_key
 from typer.utils import get_params_from_function
 
 from gitledger.cli import shortcut
 from gitledger.cli.commands import MODULES
 from gitledger.cli.main import load_command
-from gitledger.git.plain_key import read_plain_key
 
 
 def function_of(name):
@@ -52,32 +49,10 @@ def test_everyday_commands_import_no_slow_library(solo):
         return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
 
     solo.append("CLAUDE.md", "Be kind.\n")
-    modules = imported("propose", "-m", "why") | imported("status")
-    modules |= imported("approve", solo.chg("list", "--json").json[-1]["change_id"], "-m", "fine")
-    assert "pygit2" in modules
-    assert not modules & {"pydantic", "rich", "cryptography", "yaml"}
-
-
-def new_key(folder, *options):
-    subprocess.run(["ssh-keygen", "-q", "-f", folder / "key", *options], check=True)
-    return (folder / "key").read_text()
-
-
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_a_plain_key_signs_as_cryptography_does(tmp_path, line_end):
-    text = new_key(tmp_path, "-t", "ed25519", "-N", "")
-    key = read_plain_key(text.replace("\n", line_end))
-    assert key.sign(b"entry") == load_ssh_private_key(text.encode(), None).sign(b"entry")
-    assert (tmp_path / "key.pub").read_text().startswith(key.openssh_public + " ")
-
-
-@pytest.mark.parametrize("options", [("-t", "ed25519", "-N", "secret", "-a", "1"), ("-t", "ecdsa", "-N", "")])
-def test_any_other_key_is_left_to_ssh_keygen(tmp_path, options):
-    assert read_plain_key(new_key(tmp_path, *options)) is None
-
-
-def test_a_damaged_key_is_no_plain_key(tmp_path):
-    lines = new_key(tmp_path, "-t", "ed25519", "-N", "").split("\n")
-    in_the_seed = lines[4][:15] + ("A" if lines[4][15] != "A" else "B") + lines[4][16:]
-    assert read_plain_key("\n".join([*lines[:4], in_the_seed, *lines[5:]])) is None
-    assert read_plain_key("\n".join([*lines[:3], *lines[-2:]])) is None
+    signing = imported("propose", "-m", "why")
+    signing |= imported("approve", solo.chg("list", "--json").json[-1]["change_id"], "-m", "fine")
+    solo.chg("status")  # Stores the new commit in the cache, which takes a lock.
+    reading = imported("status")
+    assert "pygit2" in signing & reading
+    assert not (signing | reading) & {"pydantic", "rich", "yaml"}
+    assert not reading & {"cryptography", "filelock"}

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from gitledger import system
 from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, failed
 from gitledger.actions.doctor.remote import check_remote
 from gitledger.agents.paths import agent_name
@@ -94,7 +95,7 @@ def _check_key(repo: Repo, ledger: Ledger | None) -> Iterator[Check]:
     else:
         role = " as a reviewer" if trust and name in trust.reviewers else ""
         yield Check(OK, "key", f"{identity.email} signs{role} with {key}")
-    if file and file.suffix != ".pub" and file.stat().st_mode & 0o077:
+    if system.HAS_MODE_BITS and file and file.suffix != ".pub" and file.stat().st_mode & 0o077:
         fix = f"chmod 600 {shlex.quote(str(file))}"
         yield Check(PROBLEM, "key-readable", "other users of this machine can read your key", fix)
     if trust and name in trust.reviewers and identity.is_plain_file:

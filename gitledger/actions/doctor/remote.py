@@ -1,6 +1,5 @@
 """The checks of the remote: that it answers, has the ledger, and is guarded as far as a clone can tell."""
 
-import os
 import shlex
 import subprocess
 import tempfile
@@ -11,6 +10,7 @@ from gitledger.errors import Refused
 from gitledger.git import hooks
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
+from gitledger.system import from_git
 
 _TIMEOUT = 20
 
@@ -49,7 +49,7 @@ def _tips(repo: Repo, remote: str) -> dict[str, str]:
             code = 1
         out.seek(0)
         err.seek(0)
-        listing, said = os.fsdecode(out.read()), os.fsdecode(err.read()).strip().partition("\n")[0]
+        listing, said = from_git(out.read()), from_git(err.read()).strip().partition("\n")[0]
     if code:
         message = f"cannot reach {remote}: {said or f'no answer in {_TIMEOUT} seconds'}"
         raise Refused(

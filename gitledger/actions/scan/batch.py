@@ -1,8 +1,6 @@
 """`scan --batch`: many independent edits, on every core."""
 
 import json
-import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,38 +9,33 @@ from gitledger.files import read_text
 from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, ScanResult
+from gitledger.system import Workers, cores
 
 _MAX_BATCH_BYTES = 256 * 1024 * 1024
-# Each process has to warm up its own patterns, which only this much input repays.
-_BYTES_A_PROCESS = 3 * 1024 * 1024
-_job: list[Callable[[int], ScanResult]] = []  # In a worker: inherited by the fork, so no edit is pickled.
+# A worker has to start, and to warm up its own patterns, which only this much input repays.
+BYTES_A_WORKER = 4 * 1024 * 1024
+_SHARES_A_WORKER = 12
 
 
-def scan_batch(file: Path, team: TeamRules | None, profile: str | None) -> list[ScanResult]:
+def scan_lines(file: Path, team: TeamRules | None, profile: str | None) -> list[ScanResult]:
     """All the results or none, so a bad line leaves no half answer."""
-    lines = read_text(file, _MAX_BATCH_BYTES).split("\n")
-    indexes = [index for index, line in enumerate(lines) if line and not line.isspace()]
-    scan = partial(_scan_line, file, lines, team, profile)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
-    processes = min(cores, sum(map(len, lines)) // _BYTES_A_PROCESS, len(indexes) - 1)
-    if processes < 2:
-        return list(map(scan, indexes))
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    first = scan(indexes[0])  # Loads the catalogue once, for the workers to inherit.
-    with ProcessPoolExecutor(processes, get_context("fork"), _job.append, (scan,)) as pool:
-        return [first, *pool.map(_run_job, indexes[1:], chunksize=len(indexes) // (12 * processes) + 1)]
+    text = read_text(file, _MAX_BATCH_BYTES)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line and not line.isspace()]
+    scan = partial(_scan_share, file, team, profile)
+    count = min(cores(), len(text) // BYTES_A_WORKER, len(lines))
+    if count < 2:
+        return scan(lines)
+    size = len(lines) // (_SHARES_A_WORKER * count) + 1
+    with Workers(count, scan) as workers:
+        shares = [workers.submit(lines[at : at + size]) for at in range(0, len(lines), size)]
+        return [result for share in shares for result in share.result()]
 
 
-def _run_job(index: int) -> ScanResult:
-    return _job[0](index)
-
-
-def _scan_line(
-    file: Path, lines: list[str], team: TeamRules | None, profile: str | None, index: int
-) -> ScanResult:
-    return scan_edits([_edit(lines[index], f"{file}, line {index + 1}")], team=team, profile=profile)
+def _scan_share(
+    file: Path, team: TeamRules | None, profile: str | None, lines: list[tuple[int, str]]
+) -> list[ScanResult]:
+    edits = (_edit(line, f"{file}, line {number}") for number, line in lines)
+    return [scan_edits([edit], team=team, profile=profile) for edit in edits]
 
 
 def _edit(line: str, where: str) -> Edit:

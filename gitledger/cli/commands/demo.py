@@ -27,6 +27,7 @@ _RISKY = (
 )
 _GOOD = _RULES + "Quote the order number in every reply.\n"
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", "PYTHONPATH", "PYTHONUSERBASE")
+_INHERITED_ON_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 
 
 class _Actor:
@@ -38,10 +39,11 @@ class _Actor:
         home = stage / "homes" / name
         home.mkdir(parents=True)
         self.key = home / ".config" / "git-chg" / f"{self.email}.key"
-        (home / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {self.email}\n")
-        self._environment = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+        _write(home / ".gitconfig", f"[user]\nname = {name}\nemail = {self.email}\n")
+        inherited = (*_INHERITED, *_INHERITED_ON_WINDOWS)
+        self._environment = {key: os.environ[key] for key in inherited if key in os.environ}
         self._environment.setdefault("PYTHONUSERBASE", site.getuserbase())
-        self._environment |= {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
+        self._environment |= {"HOME": str(home), "USERPROFILE": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
 
     def quietly(self, *git_arguments: str, expect: int = 0) -> str:
         is_ours = git_arguments[0] == "chg"
@@ -74,7 +76,7 @@ class _Actor:
         return output
 
     def propose(self, text: str, why: str) -> str:
-        (self.folder / "CLAUDE.md").write_text(text)
+        _write(self.folder / "CLAUDE.md", text)
         return self.run("chg", "propose", "-m", why, "--agent", "support-bot").split()[1].rstrip(":")
 
     def settle_in(self) -> None:
@@ -111,8 +113,8 @@ def _set_up(server: _Actor, alice: _Actor, bob: _Actor) -> None:
     server.quietly("init", "-q", "--bare", "-b", "main")
     alice.quietly("init", "-q", "-b", "main")
     alice.quietly("remote", "add", "origin", "../server.git")
-    (alice.folder / "CLAUDE.md").write_text(_RULES)
-    (alice.folder.parent / "bob.pub").write_text(bob.run("chg", "signer", "me"))
+    _write(alice.folder / "CLAUDE.md", _RULES)
+    _write(alice.folder.parent / "bob.pub", bob.run("chg", "signer", "me"))
     # With no local hooks, it is the server alone that is seen to refuse.
     alice.run("chg", "init", "--enforce", "--no-hooks", "--reviewer", f"{bob.email}=../bob.pub", lines=1)
     server.run("chg", "hooks", "install", "--server", lines=0)
@@ -153,6 +155,10 @@ def _rewrite(alice: _Actor) -> None:
     alice.run("commit", "-qam", "Tidy the ledger")
     alice.run("push", "-q", expect=1, lines=3)
     alice.quietly("reset", "-q", "--hard", "origin/main")
+
+
+def _write(file: Path, text: str) -> None:
+    file.write_text(text, "utf-8", newline="\n")
 
 
 def _scene(title: str) -> None:

@@ -59,9 +59,9 @@ def _tell_of_decisions(here: Ledger) -> None:
 
 
 def _review(here: Ledger, waiting: list[Waiting], push: bool) -> None:
-    from gitledger.cli.terminal.keys import single_keys
     from gitledger.cli.views import review_signing as signing
     from gitledger.cli.views import review_walk as walk
+    from gitledger.system import single_keys
 
     homes = {one.change.record.hash: signing.home_of(one) if push else None for one in waiting}
     if None in homes.values():

@@ -100,10 +100,10 @@ def _scan_change(paths: list[Path], revisions: str | None, profile: str | None) 
 
 
 def _scan_batch(file: Path, profile: str | None) -> str:
-    from gitledger.actions.scan.batch import scan_batch
+    from gitledger.actions.scan.batch import scan_lines
 
     trust = approved_trust()
-    results = scan_batch(file, trust.policy.team_rules if trust else None, profile)
+    results = scan_lines(file, trust.policy.team_rules if trust else None, profile)
     for result in results:
         emit_json(result.to_json())
     return worst(result.risk_level for result in results)

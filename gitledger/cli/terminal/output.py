@@ -174,6 +174,7 @@ def _write_line(stream: TextIO, parts: Iterable[Part]) -> None:
     screen.progress.erase()
     if stream is sys.stdout:
         screen.pager.start()
+        stream = sys.stdout
     coloured = screen.is_coloured(stream)
     stream.write("".join(_render(part, coloured) for part in parts) + "\n")
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
+from gitledger import system
 from gitledger.git.progress import listeners
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class Pager:
             self._diverted[descriptor] = os.dup(descriptor)
             os.dup2(process.stdin.fileno(), descriptor)
         process.stdin.close()
+        # On Windows, a stream that began on the console can write nowhere else.
+        sys.stdout, sys.stderr = _reopened(sys.stdout), _reopened(sys.stderr)
 
     def finish(self) -> None:
         if self._process is None:
@@ -74,7 +77,7 @@ def page(text: str) -> bool:
     if (process := _spawn_pager()) is None:
         return False
     assert process.stdin is not None
-    with suppress(BrokenPipeError, KeyboardInterrupt), process.stdin:
+    with suppress(OSError, KeyboardInterrupt), process.stdin:
         process.stdin.write(text.encode(sys.stdout.encoding, "backslashreplace"))
     _wait_for(process)
     return True
@@ -117,7 +120,11 @@ def _spawn_pager() -> "Popen[bytes] | None":
     if command in ("", "cat") or (command.isalnum() and not shutil.which(command)):
         return None
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}  # As git sets them.
-    return subprocess.Popen(["sh", "-c", command], stdin=subprocess.PIPE, env=environment)
+    return subprocess.Popen([system.shell(), "-c", command], stdin=subprocess.PIPE, env=environment)
+
+
+def _reopened(stream: TextIO) -> TextIO:
+    return os.fdopen(stream.fileno(), "w", 1, stream.encoding, stream.errors, "\n", closefd=False)
 
 
 def _wait_for(process: "Popen[bytes]") -> None:
@@ -138,7 +145,7 @@ def _ask_git(*arguments: str) -> str:
         done = subprocess.run(["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True)
     except OSError:
         return ""
-    return os.fsdecode(done.stdout).strip()
+    return system.from_git(done.stdout).strip()
 
 
 def _number(variable: str, default: float) -> float:

@@ -6,6 +6,7 @@ import re
 import stat
 from pathlib import Path
 
+from gitledger import system
 from gitledger.errors import BadInput
 from gitledger.files import read_bytes
 from gitledger.kinds.skills.content import (
@@ -38,6 +39,14 @@ def skill_folder(named: Path) -> Path:
 
 def read_folder(folder: Path) -> Files:
     found = _list(folder)
+    if not system.HAS_MODE_BITS:
+        from gitledger.git.worktree import staged_executables
+
+        # Git keeps the bit that the file system cannot, so the digest is the same as on other systems.
+        executable = staged_executables(folder)
+        found = {
+            path: stat.S_IFMT(mode) | stat.S_IXUSR * (path in executable) for path, mode in found.items()
+        }
     return {path: _read(folder / path, mode) for path, mode in sorted(found.items())}
 
 

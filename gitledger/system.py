@@ -1,0 +1,286 @@
+"""All that depends on the operating system: locks, worker processes, the shell, the terminal, file names.
+
+Every command imports this, so whatever is slow to import is imported where it is used.
+"""
+
+import errno
+import gc
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Generic, NoReturn, Self, TextIO, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+    from pathlib import Path
+    from subprocess import Popen
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+IS_WINDOWS = sys.platform == "win32"
+# Windows makes them up: anyone may read every file, and a file is executable by its extension.
+HAS_MODE_BITS = not IS_WINDOWS
+
+_NAME_ENCODING = sys.getfilesystemencoding()
+# As Git for Windows has it: a separator, drive or wildcard, a last dot or space, or the name of a device.
+_NOT_ON_WINDOWS = (
+    r'(?i)[\0-\x1f\\:<>"|?*]|[. ](/|$)|(^|/)(aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]) *([./]|$)'
+)
+_LOCK_POLL_SECONDS = 0.005
+_WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+def from_git(data: bytes) -> str:
+    """`os.fsdecode`, but that on Windows that fails on what is not UTF-8, which a history may hold."""
+    return data.decode(_NAME_ENCODING, "surrogateescape")
+
+
+def to_git(text: str) -> bytes:
+    return text.encode(_NAME_ENCODING, "surrogateescape")
+
+
+def can_be_file(path: str) -> bool:
+    """Whether a path in git means the same here. On Windows `C:/x` and `..\\x` lie outside the work tree."""
+    return not (IS_WINDOWS and re.search(_NOT_ON_WINDOWS, path))
+
+
+def link_or_copy(file: "Path", new_name: "Path") -> None:
+    if IS_WINDOWS:  # There, a symlink takes a privilege.
+        new_name.write_bytes(file.read_bytes())
+    else:
+        new_name.symlink_to(file.resolve())
+
+
+@contextmanager
+def locked(path: "Path") -> Iterator[IO[str]]:
+    """The kernel drops the lock when a process dies, so a killed command never blocks the next.
+
+    While it is held, Windows lets the file be read and written only through what this gives.
+    """
+    # Not `FileLock`, which opens the file itself, and may fall back on a marker that outlives its process.
+    from filelock import lock_descriptor, unlock_descriptor
+
+    path.parent.mkdir(exist_ok=True)
+    with path.open("a+", encoding="utf-8", errors="replace") as file:
+        lock_descriptor(file.fileno(), poll_interval=_LOCK_POLL_SECONDS)
+        try:
+            yield file
+        finally:
+            file.flush()
+            unlock_descriptor(file.fileno())
+
+
+def run_nothing_from_here() -> None:
+    """Windows would look for `git` in the current folder first, and so run a repository's own git.exe."""
+    if IS_WINDOWS:
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
+
+def shell() -> str:
+    """The `sh` in which git runs its editor and its pager. Git for Windows brings one, seldom on PATH."""
+    if not IS_WINDOWS:
+        return "sh"
+    import subprocess
+    from pathlib import Path
+
+    programs = from_git(subprocess.run(["git", "--exec-path"], capture_output=True).stdout).strip()
+    top = Path(programs).parent.parent.parent  # Of TOP/mingw64/libexec/git-core.
+    # The first puts git's other tools on PATH. MinGit has only the second.
+    found = (top / name for name in ("bin/sh.exe", "usr/bin/sh.exe"))
+    return next((str(file) for file in found if file.is_absolute() and file.is_file()), "sh")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers(Generic[Item, Result]):
+    """Fresh interpreters, started as they are needed, that each run `job` on one item at a time.
+
+    `multiprocessing` will not do without `fork`. Its workers first import from the current folder, which is
+    somebody's repository, and then run the `__main__` of whichever application called our API once more.
+    These import only from where this process does, share no semaphore, and end when this process ends.
+    """
+
+    def __init__(self, count: int, job: Callable[[Item], Result]) -> None:
+        """The job, the items and the results are pickled. A worker keeps its copy of the job."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._job = job
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: list[Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._idle:
+            worker.communicate()
+
+    def submit(self, item: Item) -> "Future[Result]":
+        """It raises what the job raised, or `ChildProcessError` if the worker died. Other items go on."""
+        return self._threads.submit(self._ask, item)
+
+    def _ask(self, item: Item) -> Result:
+        import pickle
+
+        try:
+            worker, greeting = self._idle.pop(), b""
+        except IndexError:
+            greeting = pickle.dumps((gc.get_threshold(), self._job))
+            worker = _start_worker()
+        assert worker.stdin is not None and worker.stdout is not None
+        try:
+            worker.stdin.write(greeting + pickle.dumps(item))
+            worker.stdin.flush()
+            result: Result
+            result, error = pickle.load(worker.stdout)
+        except Exception as cause:
+            worker.kill()
+            worker.communicate()
+            raise ChildProcessError(f"a worker process ended early, with code {worker.returncode}") from cause
+        self._idle.append(worker)
+        if error:
+            raise error
+        return result
+
+
+def _start_worker() -> "Popen[bytes]":
+    from subprocess import DEVNULL, PIPE, Popen
+
+    flags = ["-E", "-P"] if sys.flags.ignore_environment else ["-P"]
+    # Ctrl-C reaches the workers too, and each would print a traceback.
+    return Popen([sys.executable, *flags, "-c", _WORKER, *sys.path], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+
+
+def serve() -> NoReturn:
+    """The life of a worker."""
+    import pickle
+
+    threshold, job = pickle.load(sys.stdin.buffer)
+    gc.set_threshold(*threshold)
+    with suppress(EOFError):
+        while True:
+            item = pickle.load(sys.stdin.buffer)
+            try:
+                answer: tuple[object, Exception | None] = job(item), None
+            except Exception as error:
+                answer = None, error
+            sys.stdout.buffer.write(pickle.dumps(answer))
+            sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader went away. Windows calls that an invalid argument, of no file."""
+    return isinstance(error, BrokenPipeError) or (
+        IS_WINDOWS and error.errno == errno.EINVAL and error.filename is None
+    )
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    _ESCAPE_SEQUENCES = 0x4  # ENABLE_VIRTUAL_TERMINAL_PROCESSING.
+
+    def prepare_output(stream: TextIO) -> None:
+        """A pipe would get the ANSI code page and CRLF, and a console would show colours as their codes."""
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[attr-defined]
+        _add_console_mode(stream, _ESCAPE_SEQUENCES)
+
+    def is_terminal(stream: TextIO) -> bool:
+        return _add_console_mode(stream, 0)
+
+    def _add_console_mode(stream: TextIO, flags: int) -> bool:
+        """False for what is no console, such as NUL, which `isatty` takes for one."""
+        if not stream.isatty():
+            return False
+        from ctypes import byref, c_ulong, c_void_p, windll
+
+        handle, mode = c_void_p(msvcrt.get_osfhandle(stream.fileno())), c_ulong()
+        kernel = windll.kernel32
+        return bool(
+            kernel.GetConsoleMode(handle, byref(mode)) and kernel.SetConsoleMode(handle, mode.value | flags)
+        )
+
+    @contextmanager
+    def terminal_restored() -> Iterator[None]:
+        yield  # `getwch` sets the console's mode for each key, and puts it back.
+
+    single_keys = terminal_restored
+
+    def forget_typed() -> None:
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+
+    def read_keys() -> str:
+        typed = msvcrt.getwch()
+        while msvcrt.kbhit():  # The rest of a paste, or of an arrow key.
+            typed += msvcrt.getwch()
+        if "\x03" in typed:
+            raise KeyboardInterrupt
+        return "" if typed in ("\x04", "\x1a") else typed
+
+    def read_line(ask: Callable[[], None]) -> str:
+        forget_typed()
+        ask()
+        return sys.stdin.readline()
+
+else:
+
+    def prepare_output(stream: TextIO) -> None:
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[attr-defined]
+
+    def is_terminal(stream: TextIO) -> bool:
+        return stream.isatty()
+
+    @contextmanager
+    def terminal_restored() -> Iterator[None]:
+        import termios
+
+        mode = termios.tcgetattr(sys.stdin)
+        try:
+            yield
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSADRAIN, mode)
+
+    @contextmanager
+    def single_keys() -> Iterator[None]:
+        import signal
+        import tty
+
+        with terminal_restored():
+            tty.setcbreak(sys.stdin)
+            # After Ctrl-Z the shell hands the terminal back in line mode.
+            earlier = signal.signal(signal.SIGCONT, lambda *_: tty.setcbreak(sys.stdin))
+            try:
+                yield
+            finally:
+                signal.signal(signal.SIGCONT, earlier)
+
+    def forget_typed() -> None:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+    def read_keys() -> str:
+        """All that arrived at once, so that a paste is told from a key. Empty at the end of input."""
+        typed = os.read(sys.stdin.fileno(), 4096)
+        return "" if typed == b"\x04" else typed.decode(errors="replace")
+
+    def read_line(ask: Callable[[], None]) -> str:
+        """A line typed after `ask` has shown the question, with its newline if it has one."""
+        import termios
+        import tty
+
+        with terminal_restored():
+            mode = termios.tcgetattr(sys.stdin)
+            mode[tty.LFLAG] |= termios.ICANON | termios.ECHO
+            mode[tty.IFLAG] |= termios.ICRNL
+            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, mode)
+            ask()
+            return os.read(sys.stdin.fileno(), 4096).decode(sys.stdin.encoding, "replace")
