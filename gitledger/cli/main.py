@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from gitledger import system
-from gitledger.cli.commands import GROUPS, MODULES
+from gitledger.cli.commands import MODULES
+from gitledger.cli.loading import load_app, load_command, unknown_command
 from gitledger.cli.terminal import screen
-from gitledger.cli.terminal.output import Styled, emit_json, folded, say, table, tell
-from gitledger.errors import BadInput, ChgError
+from gitledger.cli.terminal.output import Styled, emit_json, say, tell
+from gitledger.errors import ChgError
 from gitledger.version import __version__
 
 _INTERRUPTED = 130
@@ -21,13 +22,6 @@ _PIPE_CLOSED = 141
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # Commands, and commands of a group, that only read and may have much to say.
 _PAGED = {"blame", "diff", "impact", "list", "log", "report", "rules", "scan", "show"}
-FIRST_CHANGE = {
-    "git chg init": "put this repository's agent files under control",
-    "git chg propose -m WHY": "record an edit, with its diff and risk flags",
-    "git chg approve ID -m WHY": "sign a decision on it",
-    "git chg apply ID": "commit the approved files",
-    "git chg verify": "audit the whole history, offline",
-}
 
 
 def main() -> NoReturn:
@@ -85,23 +79,6 @@ def _run_reporting(arguments: list[str]) -> int:
     return code
 
 
-def load_command(name: str) -> Any:
-    """The click command or group that typer builds for `name`."""
-    import typer.main
-
-    from gitledger.cli.usage import tidied
-
-    if name not in MODULES:
-        from difflib import get_close_matches
-
-        nearest = get_close_matches(name, MODULES, n=1)
-        fix = f"did you mean `git chg {nearest[0]}`?" if nearest else "run `git chg -h` for the list"
-        raise BadInput("unknown-command", f"'{name}' is not a git chg command", fix)
-    app = import_module(f"gitledger.cli.commands.{MODULES[name]}").app
-    app.rich_markup_mode = None  # Plain help: rich takes longer to import than most commands take to run.
-    return tidied(typer.main.get_group(app).commands[name])
-
-
 def _dispatch(arguments: list[str]) -> int:
     name, *rest = arguments or ["-h"]
     if name == "hook":
@@ -115,7 +92,7 @@ def _dispatch(arguments: list[str]) -> int:
         say(f"git-chg {__version__}")
         return 0
     if name in ("-h", "--help", "help"):
-        return _dispatch([*rest, "-h"]) if rest and rest[0] in MODULES else _print_overview(rest)
+        return _help(rest)
     if call := _direct_call(name, rest):
         screen.pager.wanted = name in _PAGED and "--json" not in rest
         return call()
@@ -137,24 +114,17 @@ def _dispatch(arguments: list[str]) -> int:
 def _direct_call(name: str, words: list[str]) -> Callable[[], int] | None:
     from gitledger.cli.shortcut import direct_call
 
-    if name not in MODULES:
-        return None
-    return direct_call(import_module(f"gitledger.cli.commands.{MODULES[name]}").app, name, words)
+    return direct_call(load_app(name), name, words)
 
 
-def _print_overview(topic: list[str]) -> int:
+def _help(topic: list[str]) -> int:
+    from gitledger.cli.overview import print_overview
+
+    if topic and topic[0] in MODULES:
+        return _dispatch([*topic, "-h"])
     if topic and not topic[0].startswith("-"):
-        load_command(topic[0])
-    folded((), ["usage: git chg COMMAND [OPTIONS]"])
-    say()
-    folded((), ["Change control for AI-agent behaviour: propose, scan, decide, audit."])
-    say()
-    table(("", Styled(title, "bold"), "  ".join(commands)) for title, commands in GROUPS.items())
-    say()
-    say("A first change:")
-    table(("", command, purpose) for command, purpose in FIRST_CHANGE.items())
-    say()
-    folded((), ["`git chg help COMMAND` explains a command; `git chg demo` plays the whole story."])
+        raise unknown_command(topic[0])
+    print_overview(everything="--all" in topic)
     return 0
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitledger.cli.commands import GROUPS
-from gitledger.cli.main import FIRST_CHANGE, load_command
+from gitledger.cli.loading import load_command
 from gitledger.cli.usage import arguments_of, options_of, subcommands, walk
 from gitledger.files import write_atomically
 from gitledger.formats.tables import table
@@ -18,6 +18,13 @@ _DESCRIPTION = (
     "risk, and keeps reviewers' decisions in a ledger that anyone can audit from a clone. "
     "`git chg COMMAND -h` prints one command's help."
 )
+_FIRST_CHANGE = {
+    "git chg init": "put this repository's agent files under control",
+    "git chg propose -m WHY": "record an edit, with its diff and risk flags",
+    "git chg approve ID -m WHY": "sign a decision on it",
+    "git chg apply ID": "commit the approved files",
+    "git chg verify": "audit the whole history, offline",
+}
 _EXIT_CODES = {
     "0": "Fine.",
     "1": "A check failed, or the request was refused.",
@@ -104,7 +111,7 @@ def _roff(sections: dict[str, list[Page]]) -> str:
     lines = [f'.\\" {_REGENERATE}', '.TH GIT-CHG 1 "" git-chg "Git Manual"', ".nh", ".ad l"]
     lines += [".SH NAME", r"git\-chg \- change control for AI\-agent behaviour"]
     lines += [".SH SYNOPSIS", _as_roff("`git chg` COMMAND [OPTIONS]")]
-    lines += [".SH DESCRIPTION", _as_roff(_DESCRIPTION), ".SH A FIRST CHANGE", *_terms(FIRST_CHANGE)]
+    lines += [".SH DESCRIPTION", _as_roff(_DESCRIPTION), ".SH A FIRST CHANGE", *_terms(_FIRST_CHANGE)]
     for title, pages in sections.items():
         lines.append(f".SH COMMANDS: {title.upper()}")
         for page in pages:

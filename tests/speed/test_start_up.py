@@ -9,7 +9,7 @@ from typer.utils import get_params_from_function
 
 from gitledger.cli import shortcut
 from gitledger.cli.commands import MODULES
-from gitledger.cli.main import load_command
+from gitledger.cli.loading import load_command
 
 
 def function_of(name):

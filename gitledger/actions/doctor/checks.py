@@ -1,4 +1,4 @@
-"""The result of one check."""
+"""The result of one check, and of all."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,14 @@ class Check(NamedTuple):
     code: str
     message: str
     fix: str = ""
+
+
+class Examination(NamedTuple):
+    checks: list[tuple[str, Check]]  # Each with its topic.
+
+    @property
+    def ok(self) -> bool:
+        return all(check.status != PROBLEM for _, check in self.checks)
 
 
 def failed(error: ChgError) -> Check:

@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from gitledger import system
-from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, failed
+from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, Examination, failed
 from gitledger.actions.doctor.remote import check_remote
 from gitledger.agents.paths import agent_name
 from gitledger.changes.overview import overview
@@ -25,10 +26,15 @@ from gitledger.text import plural
 _MOST = 3
 
 
-def examine(repo: Repo, offline: bool) -> Iterator[tuple[str, Check]]:
-    """Each check with its topic. One that cannot be made stops no other topic."""
+def examine(folder: Path | None, offline: bool = False) -> Examination:
+    return Examination(list(_checks(folder, offline)))
+
+
+def _checks(folder: Path | None, offline: bool) -> Iterator[tuple[str, Check]]:
+    """One that cannot be made stops no other topic."""
+    repo = Repo(folder)
     try:
-        ledger = Ledger.open()
+        ledger = Ledger.open(folder)
     except ChgError as error:
         ledger = None
         yield "ledger", failed(error)

@@ -1,11 +1,11 @@
 """What `scan --staged` and `scan --range` read from git."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from gitledger.actions.scan.files import UNREADABLE, approved_trust, chooser
+from gitledger.actions.scan.files import UNREADABLE, Approved, approved_rules, chooser
 from gitledger.errors import BadInput
-from gitledger.gate.team_rules import TeamRules
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
 from gitledger.git.source import Source
@@ -16,9 +16,11 @@ from gitledger.scan.model import Edit
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 
-def read_change(paths: list[Path], revisions: str | None) -> tuple[list[Edit], TeamRules | None, int]:
+def read_change(
+    folder: Path | None, paths: Sequence[Path], revisions: str | None
+) -> tuple[list[Edit], Approved, int]:
     """The edits, the team's rules as approved before them, and how many changed files were left out."""
-    repo = Repo()
+    repo = Repo(folder)
     store = ObjectStore(repo)
     if revisions is None:
         repo.need_work_tree()
@@ -27,7 +29,8 @@ def read_change(paths: list[Path], revisions: str | None) -> tuple[list[Edit], T
         base, tip = _ends(repo, revisions)
         new = store.tree(tip)
     old = store.tree(base)
-    trust = approved_trust("HEAD" if revisions is None else base or "HEAD") if base else None
+    rules = approved_rules(folder, "HEAD" if revisions is None else base) if base else Approved()
+    trust = rules.trust
     changes = difference(store, old, new)
     names = [name for name in changes if not (trust and trust.layout.is_record(name))]
     if paths:
@@ -36,12 +39,12 @@ def read_change(paths: list[Path], revisions: str | None) -> tuple[list[Edit], T
         chosen = [name for name in names if any(not top or f"{name}/".startswith(f"{top}/") for top in named)]
     else:
         markers = trust.policy.govern_folders_with if trust else ("SKILL.md",)
-        nearby = {folder + marker for name in names for folder in _folders(name) for marker in markers}
+        nearby = {above + marker for name in names for above in _folders(name) for marker in markers}
         is_chosen = chooser([*names, *(path for path in nearby if new.node(path) or old.node(path))], trust)
         chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
     source = Source(store)
     edits = [Edit(name, _content(source, old, name), _content(source, new, name)) for name in chosen]
-    return edits, trust.policy.team_rules if trust else None, 0 if paths else len(names) - len(chosen)
+    return edits, rules, 0 if paths else len(names) - len(chosen)
 
 
 def _ends(repo: Repo, revisions: str) -> tuple[str | None, str]:

@@ -2,17 +2,17 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.agents.paths import agent_name
-from gitledger.cli.terminal.output import tell
 from gitledger.errors import BadInput, ChgError
 from gitledger.scan.content import MAX_BYTES
 from gitledger.scan.model import Edit
 
 if TYPE_CHECKING:
+    from gitledger.gate.team_rules import TeamRules
     from gitledger.gate.trust import Trust
 
 _INSTALLED = frozenset({"node_modules", ".venv", "venv", "site-packages"})
@@ -20,23 +20,32 @@ _INSTALLED = frozenset({"node_modules", ".venv", "venv", "site-packages"})
 UNREADABLE = b"\xff" * 64
 
 
-def approved_trust(revision: str = "HEAD") -> "Trust | None":
+class Approved(NamedTuple):
+    trust: "Trust | None" = None
+    warning: str = ""  # Why there is none, although there is a ledger.
+
+    @property
+    def team(self) -> "TeamRules | None":
+        return self.trust.policy.team_rules if self.trust else None
+
+
+def approved_rules(folder: Path | None, revision: str = "HEAD") -> Approved:
     """The rules as approved, never those of the work tree. Git is loaded only where there is a ledger."""
-    top = _top()
+    top = _top(folder or Path())
     if not any((top / name / "ledger" / "entries").is_dir() for name in ("", ".chg")):
-        return None
+        return Approved()
     from gitledger.git.history import History
     from gitledger.git.ledger import Ledger
     from gitledger.git.repo import Repo
 
     try:
-        repo = Repo()
+        repo = Repo(folder)
         repo.need_whole_history()
-        return Ledger(History(repo), revision).trust
+        return Approved(Ledger(History(repo), revision).trust)
     except ChgError as error:
-        if error.code not in ("no-ledger", "not-a-repository"):
-            tell(f"warning: the team's rules were not applied: {error.message}")
-        return None
+        if error.code in ("no-ledger", "not-a-repository"):
+            return Approved()
+        return Approved(warning=f"the team's rules were not applied: {error.message}")
 
 
 def chooser(paths: list[str], trust: "Trust | None") -> Callable[[str], bool]:
@@ -49,33 +58,34 @@ def chooser(paths: list[str], trust: "Trust | None") -> Callable[[str], bool]:
     return lambda path: agent_name(path) is not None or path.startswith(skills)
 
 
-def edits_of_files(paths: list[Path], trust: "Trust | None") -> Iterator[Edit]:
+def edits_of_files(here: Path, paths: Sequence[Path], trust: "Trust | None") -> Iterator[Edit]:
+    """The paths start from `here`, and so do the names of the edits."""
     if not paths:
-        here = Path.cwd().relative_to(_top())
-        found = {(here / path).as_posix(): path for path in _walk(Path(), skip=_INSTALLED)}
+        prefix = here.resolve().relative_to(_top(here))
+        found = {(prefix / path).as_posix(): path for path in _walk(here, Path(), skip=_INSTALLED)}
         is_chosen = chooser(list(found), trust)
-        yield from (_found_file(path, Path()) for name, path in found.items() if is_chosen(name))
+        yield from (_found_file(here, path, Path()) for name, path in found.items() if is_chosen(name))
     for path in dict.fromkeys(paths):
         if str(path) == "-":
             yield Edit("stdin", None, sys.stdin.buffer.read(MAX_BYTES + 1))
-        elif path.is_dir():
-            yield from (_found_file(file, path) for file in _walk(path))
+        elif (here / path).is_dir():
+            yield from (_found_file(here, file, path) for file in _walk(here, path))
         else:
             try:
-                yield Edit(path.as_posix(), None, _read(path))
+                yield Edit(path.as_posix(), None, _read(here / path))
             except OSError as error:
                 raise BadInput(
                     "unreadable-file", f"cannot read {path}: {error.strerror}", "check the path"
                 ) from None
 
 
-def _walk(folder: Path, skip: frozenset[str] = frozenset()) -> Iterator[Path]:
+def _walk(here: Path, folder: Path, skip: frozenset[str] = frozenset()) -> Iterator[Path]:
     """Every file, link and folder that cannot be listed, in a fixed order."""
     pending = [folder]
     while pending:
         current = pending.pop()
         try:
-            with os.scandir(current) as listing:
+            with os.scandir(here / current) as listing:
                 entries = sorted(
                     (entry for entry in listing if entry.name != ".git"), key=lambda entry: entry.name
                 )
@@ -87,14 +97,15 @@ def _walk(folder: Path, skip: frozenset[str] = frozenset()) -> Iterator[Path]:
         pending += [current / name for name in reversed(folders) if name not in skip]
 
 
-def _found_file(path: Path, folder: Path) -> Edit:
+def _found_file(here: Path, path: Path, folder: Path) -> Edit:
     """A link is followed only within the folder or the repository: a flag would quote what it reached."""
     try:
-        target = Path(os.path.realpath(path))
-        is_inside = target.is_relative_to(folder.resolve()) or (
-            target.is_relative_to(_top()) and (_top() / ".git").exists()
+        file, top = here / path, _top(here)
+        target = Path(os.path.realpath(file))
+        is_inside = target.is_relative_to((here / folder).resolve()) or (
+            target.is_relative_to(top) and (top / ".git").exists()
         )
-        return Edit(path.as_posix(), None, _read(path) if is_inside and path.is_file() else UNREADABLE)
+        return Edit(path.as_posix(), None, _read(file) if is_inside and file.is_file() else UNREADABLE)
     except OSError:
         return Edit(path.as_posix(), None, UNREADABLE)
 
@@ -104,6 +115,6 @@ def _read(path: Path) -> bytes:
         return file.read(MAX_BYTES + 1)  # One byte over is enough for the scan to say that it left some out.
 
 
-def _top() -> Path:
-    here = Path.cwd()
+def _top(start: Path) -> Path:
+    here = start.resolve()
     return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from gitledger.cli.commands import MODULES
-from gitledger.cli.main import load_command
+from gitledger.cli.loading import load_command
 from gitledger.cli.terminal.output import emit_document, say
 from gitledger.cli.usage import arguments_of, options_of, subcommands
 from gitledger.errors import ChgError
@@ -50,7 +50,7 @@ def _candidates(before: list[str], typed: str) -> Iterable[str]:
     if not before:
         return ["--version"] if typed.startswith("-") else [*MODULES, "help"]
     if before[0] == "help":
-        return _candidates(before[1:], typed)
+        return ["--all"] if before == ["help"] and typed.startswith("-") else _candidates(before[1:], typed)
     path, command, rest = before[:1], load_command(before[0]), before[1:]
     while rest and rest[0] in subcommands(command):
         path.append(rest.pop(0))

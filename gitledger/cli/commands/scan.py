@@ -6,14 +6,11 @@ from typing import Annotated
 
 import typer
 
-from gitledger.actions.scan.files import approved_trust, edits_of_files
+from gitledger.actions.scan.edits import scan_batch, scan_change, scan_files
 from gitledger.cli.options import AsJson
-from gitledger.cli.terminal.output import emit_json, risk, say, tell
-from gitledger.cli.views.flags import print_flags
+from gitledger.cli.views.scan import BATCH, SARIF, SCAN
 from gitledger.errors import BadInput
-from gitledger.scan.engine import check_profile, scan_edits
-from gitledger.scan.model import RANK, ScanResult, worst
-from gitledger.text import plural
+from gitledger.scan.model import RANK
 
 app = typer.Typer()
 
@@ -66,67 +63,18 @@ def scan(
     A file is scanned as if all of it were new. With --staged or --range only the change is scanned:
     that of the PATHs, or else of the governed files, or with no ledger of the agent files and Markdown.
     """
-    check_profile(profile)
     _at_most_one({"--staged": staged, "--range": revisions is not None, "--batch": batch is not None})
     _at_most_one({"--batch": batch is not None, "PATH": bool(paths)})
     _at_most_one({"--sarif": as_sarif, "--json" if as_json else "--batch": as_json or batch is not None})
     if batch is not None:
-        level = _scan_batch(batch, profile)
+        scanned = scan_batch(None, batch, profile)
+    elif staged or revisions is not None:
+        scanned = scan_change(None, paths or (), revisions, profile)
     else:
-        in_git = staged or revisions is not None
-        result, count = (
-            _scan_change(paths or [], revisions, profile) if in_git else _scan_files(paths or [], profile)
-        )
-        _report(result, count, as_json, as_sarif)
-        level = result.risk_level
-    if fail_on and RANK[level] >= RANK[fail_on]:
+        scanned = scan_files(None, paths or (), profile)
+    (BATCH if batch else SARIF if as_sarif else SCAN).show(scanned, as_json and not batch)
+    if fail_on and any(RANK[result.risk_level] >= RANK[fail_on] for result in scanned.results):
         raise typer.Exit(1)
-
-
-def _scan_files(paths: list[Path], profile: str | None) -> tuple[ScanResult, int]:
-    trust = approved_trust()
-    team = trust.policy.team_rules if trust else None
-    results = [scan_edits([edit], team=team, profile=profile) for edit in edits_of_files(paths, trust)]
-    return ScanResult.of(flag for result in results for flag in result.risk_flags), len(results)
-
-
-def _scan_change(paths: list[Path], revisions: str | None, profile: str | None) -> tuple[ScanResult, int]:
-    from gitledger.actions.scan.commits import read_change
-
-    edits, team, passed_over = read_change(paths, revisions)
-    if passed_over:
-        tell(f"note: left out {plural(passed_over, 'other changed file')}; name a file or folder to scan it")
-    return scan_edits(edits, team=team, profile=profile), len(edits)
-
-
-def _scan_batch(file: Path, profile: str | None) -> str:
-    from gitledger.actions.scan.batch import scan_lines
-
-    trust = approved_trust()
-    results = scan_lines(file, trust.policy.team_rules if trust else None, profile)
-    for result in results:
-        emit_json(result.to_json())
-    return worst(result.risk_level for result in results)
-
-
-def _report(result: ScanResult, count: int, as_json: bool, as_sarif: bool) -> None:
-    if as_sarif:
-        from gitledger.scan.sarif import to_sarif
-
-        emit_json(to_sarif(result.risk_flags))
-    elif as_json:
-        emit_json(result.to_json())
-    elif not count:
-        say("Nothing to scan: no agent file found or changed. Name a file or folder to scan it.")
-    else:
-        print_flags(result.risk_flags)
-        say(
-            "Risk: ",
-            risk(result.risk_level),
-            f" ({plural(len(result.risk_flags), 'flag')}, {plural(count, 'file')} scanned)",
-        )
-        if result.risk_flags:
-            say(f"`git chg rules {result.risk_flags[0].rule}` explains a rule.")
 
 
 def _at_most_one(given: dict[str, bool]) -> None:

@@ -69,7 +69,7 @@ def test_a_release_and_then_an_upgrade(version, tmp_path):
     now = Story(World(tmp_path / "now", TODAY)).play()
     now.read_everything()
     assert list(broken_answers(then.answers, now.answers)) == []
-    offered_now = now.alice.run(sys.executable, "-P", SURFACE, "gitledger.cli.main").json
+    offered_now = now.alice.run(sys.executable, "-P", SURFACE, "gitledger.cli.loading").json
     assert list(withdrawn(offered, offered_now)) == []
 
     upgrade_in_place(programs, tmp_path / "checkout")

@@ -1,0 +1,45 @@
+"""Scanning files, a change in git, or a batch. Git is loaded only where it is needed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gitledger.actions.scan.files import approved_rules, edits_of_files
+from gitledger.scan.engine import check_profile, scan_edits
+from gitledger.scan.model import ScanResult
+
+
+class Scanned(NamedTuple):
+    results: list[ScanResult]  # One for each line of a batch, and otherwise one in all.
+    files: int
+    warning: str  # Why the team's rules were not applied.
+    left_out: int = 0  # Changed files that are neither named nor an agent's.
+
+
+def scan_files(folder: Path | None, paths: Sequence[Path] = (), profile: str | None = None) -> Scanned:
+    """Each as if all of it were new. With no paths, the agent files in the folder."""
+    check_profile(profile)
+    rules = approved_rules(folder)
+    edits = edits_of_files(folder or Path(), paths, rules.trust)
+    each = [scan_edits([edit], team=rules.team, profile=profile) for edit in edits]
+    return Scanned([ScanResult.of(flag for one in each for flag in one.risk_flags)], len(each), rules.warning)
+
+
+def scan_change(
+    folder: Path | None, paths: Sequence[Path] = (), revisions: str | None = None, profile: str | None = None
+) -> Scanned:
+    """What a range such as `A..B` changes or, with none, what is staged."""
+    from gitledger.actions.scan.commits import read_change
+
+    check_profile(profile)
+    edits, rules, left_out = read_change(folder, paths, revisions)
+    return Scanned([scan_edits(edits, team=rules.team, profile=profile)], len(edits), rules.warning, left_out)
+
+
+def scan_batch(folder: Path | None, file: Path, profile: str | None = None) -> Scanned:
+    from gitledger.actions.scan.batch import scan_lines
+
+    check_profile(profile)
+    rules = approved_rules(folder)
+    results = scan_lines(file, rules.team, profile)
+    return Scanned(results, len(results), rules.warning)

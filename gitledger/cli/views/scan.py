@@ -1,0 +1,46 @@
+"""What a scan found."""
+
+from dataclasses import replace
+
+from gitledger.actions.scan.edits import Scanned
+from gitledger.cli.terminal.output import emit_json, risk, say, tell
+from gitledger.cli.views.flags import print_flags
+from gitledger.cli.views.view import View
+from gitledger.text import plural
+
+
+def _print_notes(scanned: Scanned) -> None:
+    if scanned.warning:
+        tell(f"warning: {scanned.warning}")
+    if scanned.left_out:
+        others = plural(scanned.left_out, "other changed file")
+        tell(f"note: left out {others}; name a file or folder to scan it")
+
+
+def _print(scanned: Scanned) -> None:
+    if not scanned.files:
+        say("Nothing to scan: no agent file found or changed. Name a file or folder to scan it.")
+        return
+    (result,) = scanned.results
+    print_flags(result.risk_flags)
+    counts = f" ({plural(len(result.risk_flags), 'flag')}, {plural(scanned.files, 'file')} scanned)"
+    say("Risk: ", risk(result.risk_level), counts)
+    if result.risk_flags:
+        say(f"`git chg rules {result.risk_flags[0].rule}` explains a rule.")
+
+
+def _print_json_lines(scanned: Scanned) -> None:
+    for result in scanned.results:
+        emit_json(result.to_json())
+
+
+def _print_sarif(scanned: Scanned) -> None:
+    from gitledger.scan.sarif import to_sarif
+
+    emit_json(to_sarif(scanned.results[0].risk_flags))
+
+
+SCAN = View(_print, lambda scanned: scanned.results[0].to_json(), notes=_print_notes)
+# These are JSON already. As documents they would be paged.
+SARIF = replace(SCAN, text=_print_sarif)
+BATCH = replace(SCAN, text=_print_json_lines)
