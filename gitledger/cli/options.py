@@ -9,6 +9,12 @@ Why = Annotated[
     str | None,
     typer.Option("-m", "--message", metavar="WHY", help="The reason. Without it, git's editor opens."),
 ]
+OptionalWhy = Annotated[
+    str | None,
+    typer.Option(
+        "-m", "--message", metavar="WHY", help="The reason. Without it, a default is recorded."
+    ),
+]
 Agent = Annotated[
     str | None, typer.Option("--agent", metavar="NAME", help="The agent that writes this with your key.")
 ]

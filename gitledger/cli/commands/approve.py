@@ -7,10 +7,11 @@ import typer
 from gitledger.actions.writing import writing
 from gitledger.changes import approvals as deciding
 from gitledger.changes.query import describe, find_change
+from gitledger.changes.standing import standing
 from gitledger.cli.options import Agent, AsJson, ChangeId, Why
 from gitledger.cli.terminal.output import Styled, emit_json, say, tell
 from gitledger.cli.terminal.prompts import ask_for_reason
-from gitledger.cli.views.change import print_change, scan_again, standing, status_word
+from gitledger.cli.views.change import print_change, scan_again, status_word
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Branch

@@ -6,9 +6,9 @@ import typer
 
 from gitledger.changes.blame import blame as blame_lines
 from gitledger.changes.blame import commit_at, governed_text, origin_json
+from gitledger.changes.standing import approvers_text
 from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import Styled, emit_json, paragraph, say
-from gitledger.cli.views.change import approvers_text
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.git.view import View

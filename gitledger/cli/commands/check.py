@@ -1,25 +1,14 @@
 """`check`."""
 
-import json
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gitledger.audit import check as checking
-from gitledger.audit.pins import parse_root
-from gitledger.audit.report import Report
-from gitledger.audit.skill_gate import check_skills
+from gitledger.actions import check as checking
 from gitledger.cli.options import AsJson
-from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say
-from gitledger.cli.views import ci as ci_output
-from gitledger.cli.views.findings import print_findings, print_flags
+from gitledger.cli.views import check as views
 from gitledger.files import write_atomically
-from gitledger.git.repo import Repo
-from gitledger.kinds.skills.acknowledgement import rulings_markdown
-from gitledger.scan.model import ScanResult
 
 app = typer.Typer()
 
@@ -58,36 +47,12 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge a pull request in CI as the server hook would judge its merge."""
-    report = checking.check(Repo(), base, head, root=parse_root(root) if root else None, pushed=pushed)
-    skills = check_skills(report, Repo(), base, head, pushed=pushed, labels=labels or (), fetch=fetch_sources)
-    markdown = rulings_markdown(skills)
-    if skill_comment:
-        write_atomically(skill_comment, markdown.encode())
-    if sarif_file:
-        write_atomically(sarif_file, json.dumps(ci_output.sarif_document(report)).encode())
-    if as_json:
-        emit_json(
-            report.to_json()
-            | ScanResult.of(report.flags).to_json()
-            | {"skills": [one.to_json() for one in skills]}
-        )
-    else:
-        with ci_output.commands_stopped(sys.stdout) if github else nullcontext():
-            _print(report, markdown)
-    if github:
-        log = sys.stderr if as_json else sys.stdout
-        log.writelines(f"{line}\n" for line in ci_output.annotations(report))
-        ci_output.append_step_summary(ci_output.summary(report, markdown))
-    raise typer.Exit(0 if report.ok else 1)
-
-
-def _print(report: Report, skills: str) -> None:
-    if skills:
-        emit_document(skills + "\n\n")
-    if report.flags:
-        say("Risk flags:")
-        print_flags(say, report.flags)
-    print_findings(say, report.warnings, Styled("warning:", "yellow"))
-    print_findings(say, report.problems, Styled("problem:", "red"))
-    verdict = Styled("Passed", "green") if report.ok else Styled("FAILED", "alarm")
-    say(verdict, ": ", ci_output.verdict_counts(report))
+    checked = checking.check(
+        None, base, head, pushed=pushed, root=root, labels=labels or (), fetch_sources=fetch_sources
+    )
+    for file, render in ((skill_comment, views.skill_comment), (sarif_file, views.sarif)):
+        if file:
+            write_atomically(file, render(checked).encode())
+    show = views.show_on_github if github else views.CHECKED.show
+    show(checked, as_json)
+    raise typer.Exit(0 if checked.report.ok else 1)

@@ -10,7 +10,7 @@ from gitledger.actions.propose import describe_proposal
 from gitledger.actions.writing import writing
 from gitledger.changes.draft import Details
 from gitledger.changes.propose import propose
-from gitledger.cli.options import Agent, AllowSecret, AsJson, FilesToo, Why
+from gitledger.cli.options import Agent, AllowSecret, AsJson, FilesToo, OptionalWhy
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, risk, say, table, tell
 from gitledger.cli.views.plan import Format, FormatOption, print_plan
 from gitledger.cli.views.plan_ledger import history_lines
@@ -141,7 +141,7 @@ def show(plan_id: PlanId, form: FormatOption = Format.TERMINAL, as_json: AsJson 
 @group.command("revert")
 def revert(
     plan_id: PlanId,
-    why: Why = None,
+    why: OptionalWhy = None,
     agent: Agent = None,
     with_files: FilesToo = None,
     allow_secret: AllowSecret = False,

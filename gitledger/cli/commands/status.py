@@ -3,9 +3,10 @@
 import typer
 
 from gitledger.changes.overview import Overview, overview, overview_json
+from gitledger.changes.standing import standing
 from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import Styled, emit_json, risk, say
-from gitledger.cli.views.change import standing, status_word
+from gitledger.cli.views.change import status_word
 from gitledger.cli.views.findings import print_findings
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import memory as decisions

@@ -2,11 +2,12 @@
 
 from gitledger.changes.contents import content_after, edits_of
 from gitledger.changes.draft import reassess
-from gitledger.changes.query import Change, decisions_on, describe, is_stale, objections_to_the_same
+from gitledger.changes.query import Change, decisions_on, describe, objections_to_the_same
+from gitledger.changes.standing import signed_by, standing
 from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say
-from gitledger.cli.views.diff import print_diff, print_flag
+from gitledger.cli.views.diff import print_diff
+from gitledger.cli.views.flags import print_flags
 from gitledger.cli.views.skill import print_proposed_skills
-from gitledger.gate.status import PROPOSED
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
 from gitledger.kinds.memory import SCHEMA as MEMORY_SCHEMA
@@ -45,9 +46,7 @@ def print_change(ledger: Ledger, record: Record, approved_earlier: Record | None
     edits = edits_of(ledger.view, ledger.everywhere, record) if record.files or not record.is_recovery else []
     for edit in edits:
         print_diff(edit, scan.risk_flags, record.files.get(edit.path))
-    for flag in scan.risk_flags:
-        if all(flag.path != edit.path for edit in edits):
-            print_flag(flag, with_evidence=True)
+    print_flags([flag for flag in scan.risk_flags if all(flag.path != edit.path for edit in edits)], "below")
     _print_since_replaced(ledger, record, approved_earlier)
     _print_kind_sections(ledger, record)
     if ledger.view.of_kind(MEMORY_SCHEMA):
@@ -56,54 +55,6 @@ def print_change(ledger: Ledger, record: Record, approved_earlier: Record | None
         print_related_decisions(ledger, entry["rationale"], edits)
     _print_decisions(ledger, change)
     return scan
-
-
-def signed_by(ledger: Ledger, record: Record) -> str:
-    agent = f" (agent {record.agent})" if record.agent is not None else ""
-    if record.kind in schema.IMPORTED:
-        return f"{record.author} (imported, unsigned)"
-    landing = ledger.landing(record.proposal_hash) if record.kind == schema.DECISION else None
-    if ledger.trust.signer(record):
-        return record.author + agent
-    if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
-        return f"{record.author}{agent} (an approver when it landed; this key is not registered now)"
-    return f"{record.author}{agent} (unverified: the key is not registered to this name)"
-
-
-def standing(ledger: Ledger, change: Change) -> str:
-    """Where the change is on its way, in one line."""
-    record, verdict, landing = change.record, change.verdict, change.landing
-    if verdict is None:
-        return "imported from another ledger; it authorises nothing here"
-    if landing:
-        by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by)
-        late = "; a later objection undoes nothing" if verdict.objections else ""
-        return f"landed in {landing.commit[:10]}, {by}{late}"
-    if change.status not in (PROPOSED, schema.APPROVED):
-        return f"{change.status} by {', '.join(one.author for one in verdict.objections) or record.author}"
-    if ledger.view.get(record.hash) and is_stale(ledger, record):
-        return "overtaken by another change; its proposer runs `git chg propose --refresh`, or `withdraw`"
-    if change.status == PROPOSED:
-        return f"needs {'; '.join(verdict.lacking)}"
-    by = approvers_text(
-        verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.risk_level, ())
-    )
-    if not record.files:
-        return by
-    if ledger.lands_on_merge(record.hash):
-        return f"{by}; lands when this branch is merged"
-    holding = ledger.branches_holding(record.hash)
-    if not any(branch in ledger.protected_branches for branch in holding):
-        return f"{by}; merge its branch, or run `git chg apply {record.change_id}`"
-    behind = any(not ledger.view.get(decision.hash) for decision in verdict.standing.values())
-    first = "`git pull --rebase --autostash`, then" if behind else "next,"
-    return f"{by}; {first} `git chg apply {record.change_id}`"
-
-
-def approvers_text(approvers: tuple[str, ...], self_approved: bool, delegated_by: tuple[str, ...]) -> str:
-    if not approvers:
-        return f"under a delegation approved by {', '.join(delegated_by)}"
-    return f"approved by {', '.join(approvers)}" + (" (self-approved)" if self_approved else "")
 
 
 def _field(name: str, *parts: Part) -> None:

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from gitledger.changes.hunks import DiffLine, hunks, readable
 from gitledger.cli.terminal import screen
-from gitledger.cli.terminal.output import Styled, folded, risk, say
-from gitledger.cli.views.findings import flag_title
+from gitledger.cli.terminal.output import Styled, folded, say
+from gitledger.cli.views.flags import print_flags
 from gitledger.ledger.versions import FileChange, mode_of, sha256
 from gitledger.scan.model import Edit, Flag
 
@@ -45,16 +45,8 @@ def print_diff(edit: Edit, flags: Sequence[Flag] = (), file: FileChange | None =
             folded(lead, marked.get(line) or [Styled(line.text, style)], f"{line.sign:>7} ")
             for flag in [flag for flag in unplaced if _is_at(flag, line)]:
                 unplaced.remove(flag)
-                print_flag(flag)
-    for flag in unplaced:
-        print_flag(flag, with_evidence=True)
-
-
-def print_flag(flag: Flag, with_evidence: bool = False) -> None:
-    evidence = f": {flag.evidence}" if with_evidence and flag.evidence else ""
-    folded(
-        ["      ^ "], [risk(flag.severity), " ", Styled(flag.rule, "bold"), " ", flag_title(flag), evidence]
-    )
+                print_flags([flag], "at-line")
+    print_flags(unplaced, "below")
 
 
 def _changed_words(hunk: list[DiffLine]) -> dict[DiffLine, list[Styled]]:

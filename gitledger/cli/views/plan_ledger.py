@@ -1,8 +1,8 @@
 """What the ledger adds to a plan on a terminal, and what plans add to `show` of a change."""
 
 from gitledger.changes.query import decisions_on
+from gitledger.changes.standing import signed_by, standing
 from gitledger.cli.terminal.output import Styled, say
-from gitledger.cli.views.change import signed_by, standing
 from gitledger.cli.views.plan import print_impact_briefly, print_plan
 from gitledger.git.ledger import Ledger
 from gitledger.kinds.plans.of_change import impact_of_change

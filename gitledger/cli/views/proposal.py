@@ -2,7 +2,7 @@
 
 from gitledger.actions.propose import Proposal
 from gitledger.cli.terminal.output import Styled, risk, say, tell
-from gitledger.cli.views.findings import print_flags
+from gitledger.cli.views.flags import print_flags
 from gitledger.cli.views.view import View
 from gitledger.scan.model import Flag
 
@@ -21,7 +21,7 @@ def _print(proposal: Proposal) -> None:
         f": {entry['target']}{size}",
         risk(entry["risk_level"]),
     )
-    print_flags(say, [Flag(**flag) for flag in entry["risk_flags"]])
+    print_flags([Flag(**flag) for flag in entry["risk_flags"]], "brief")
     if proposal.lacking:
         say(f"It needs {'; '.join(proposal.lacking)}.")
         say("Next: ", proposal.next_step)

@@ -7,8 +7,9 @@ from gitledger.changes import approvals as deciding
 from gitledger.changes.approvals import Decision
 from gitledger.changes.inbox import Waiting
 from gitledger.changes.query import describe
+from gitledger.changes.standing import standing
 from gitledger.cli.terminal.output import Styled, say, tell
-from gitledger.cli.views.change import scan_again, standing, status_word
+from gitledger.cli.views.change import scan_again, status_word
 from gitledger.cli.views.review_walk import Homes
 from gitledger.errors import ChgError
 from gitledger.git.ledger import Ledger

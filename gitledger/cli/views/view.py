@@ -17,6 +17,8 @@ class View(Generic[Result]):
     documents: Mapping[str, Callable[[Result], str]] = field(default_factory=dict)
     # What goes to standard error first, whatever the form.
     notes: Callable[[Result], None] | None = None
+    # What goes there last.
+    warnings: Callable[[Result], None] | None = None
 
     def show(self, result: Result, as_json: bool = False, form: str = "text") -> None:
         if self.notes:
@@ -27,3 +29,5 @@ class View(Generic[Result]):
             emit_document(self.documents[form](result))
         else:
             self.text(result)
+        if self.warnings:
+            self.warnings(result)

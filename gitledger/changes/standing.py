@@ -1,0 +1,55 @@
+"""Where a change stands and who signed a record, in the words that every front end uses."""
+
+from gitledger.changes.query import Change, is_stale
+from gitledger.gate.status import PROPOSED
+from gitledger.git.ledger import Ledger
+from gitledger.ledger import schema
+from gitledger.ledger.record import Record
+
+
+def signed_by(ledger: Ledger, record: Record) -> str:
+    agent = f" (agent {record.agent})" if record.agent is not None else ""
+    if record.kind in schema.IMPORTED:
+        return f"{record.author} (imported, unsigned)"
+    landing = ledger.landing(record.proposal_hash) if record.kind == schema.DECISION else None
+    if ledger.trust.signer(record):
+        return record.author + agent
+    if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
+        return f"{record.author}{agent} (an approver when it landed; this key is not registered now)"
+    return f"{record.author}{agent} (unverified: the key is not registered to this name)"
+
+
+def standing(ledger: Ledger, change: Change) -> str:
+    """Where the change is on its way, in one line."""
+    record, verdict, landing = change.record, change.verdict, change.landing
+    if verdict is None:
+        return "imported from another ledger; it authorises nothing here"
+    if landing:
+        by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by)
+        late = "; a later objection undoes nothing" if verdict.objections else ""
+        return f"landed in {landing.commit[:10]}, {by}{late}"
+    if change.status not in (PROPOSED, schema.APPROVED):
+        return f"{change.status} by {', '.join(one.author for one in verdict.objections) or record.author}"
+    if ledger.view.get(record.hash) and is_stale(ledger, record):
+        return "overtaken by another change; its proposer runs `git chg propose --refresh`, or `withdraw`"
+    if change.status == PROPOSED:
+        return f"needs {'; '.join(verdict.lacking)}"
+    by = approvers_text(
+        verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.risk_level, ())
+    )
+    if not record.files:
+        return by
+    if ledger.lands_on_merge(record.hash):
+        return f"{by}; lands when this branch is merged"
+    holding = ledger.branches_holding(record.hash)
+    if not any(branch in ledger.protected_branches for branch in holding):
+        return f"{by}; merge its branch, or run `git chg apply {record.change_id}`"
+    behind = any(not ledger.view.get(decision.hash) for decision in verdict.standing.values())
+    first = "`git pull --rebase --autostash`, then" if behind else "next,"
+    return f"{by}; {first} `git chg apply {record.change_id}`"
+
+
+def approvers_text(approvers: tuple[str, ...], self_approved: bool, delegated_by: tuple[str, ...]) -> str:
+    if not approvers:
+        return f"under a delegation approved by {', '.join(delegated_by)}"
+    return f"approved by {', '.join(approvers)}" + (" (self-approved)" if self_approved else "")
