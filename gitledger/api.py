@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gitledger import dates
-from gitledger.actions.writing import writing
+from gitledger.actions import journal
+from gitledger.actions.locate import repository_with_ledger
 from gitledger.errors import BadInput as BadInput
 from gitledger.errors import ChgError as ChgError
 from gitledger.errors import Refused as Refused
 from gitledger.gate import findings
-from gitledger.gate.team_rules import TeamRules
-from gitledger.git import ledger as stored
-from gitledger.kinds.journal import intake, marks, rows, store
-from gitledger.scan.model import Edit, ScanResult
+from gitledger.kinds.journal.rows import Row
+from gitledger.scan.model import ScanResult
 
 _Path = str | os.PathLike[str]
 
@@ -120,31 +118,27 @@ class Journal:
         allow_secret: bool = False,
     ) -> list[JournalRow]:
         """Commits one row or many: all of them, or none."""
-        new = intake.accept(
-            intake.numbered([rows] if isinstance(rows, Mapping) else rows), allow_secret=allow_secret
-        )
-        with writing(self._path) as write:
-            return [_journal_row(row) for row in store.append(write, new, agent)]
+        given = [rows] if isinstance(rows, Mapping) else rows
+        added = journal.append(self._path, given, agent=agent, allow_secret=allow_secret)
+        return list(map(_journal_row, added))
 
     def by_item(self, item: str) -> list[JournalRow]:
         """One statement's story with that of its sub-items, oldest first."""
-        return [_journal_row(row) for row in store.by_item(stored.Ledger.open(self._path).view, item)]
+        return list(map(_journal_row, journal.by_item(self._path, item)))
 
     def changed_since(self, since: datetime.date | str | None = None) -> list[ChangedStatement]:
         """The statements to mark: from the start of that day, or without one since the last handoff."""
-        day = None if since is None else dates.parse_day(str(since))
+        changes = journal.changed_since(self._path, None if since is None else str(since))
         return [
             ChangedStatement(
                 item=item, doc=doc, mark=mark, was=was, now=now, date=datetime.date.fromisoformat(last)
             )
-            for item, doc, mark, was, now, last in marks.changed_since(
-                stored.Ledger.open(self._path).view, day
-            )
+            for item, doc, mark, was, now, last in changes.marks
         ]
 
     def last_handoff(self, doc: str | None = None) -> datetime.date | None:
         """The latest date in a package's name, for one document or for any."""
-        handoff = marks.last_handoff(stored.Ledger.open(self._path).view, doc)
+        handoff = journal.last_handoff(self._path, doc)
         return datetime.date.fromisoformat(handoff.day) if handoff else None
 
 
@@ -184,11 +178,9 @@ class Ledger:
 
     def scan(self, path: _Path, text: str | bytes) -> Scan:
         """The risk of giving `path` this text in place of its approved one, under the team's rules."""
-        from gitledger.changes.contents import approved_content
+        from gitledger.actions.scan.text import scan_replacement
 
-        ledger = stored.Ledger.open(self.path)
-        name = ledger.repo.relative(Path(path))
-        return _scan(name, approved_content(ledger.view, name), text, ledger.trust.policy.team_rules)
+        return _scan(scan_replacement(self.path, Path(path), text))
 
     def verify(
         self,
@@ -200,14 +192,11 @@ class Ledger:
         ledger_only: bool = False,
     ) -> Verification:
         """As `git chg verify`. A failure is returned, with its problems, and not raised."""
-        from gitledger.audit.pins import parse_root
-        from gitledger.audit.verify import verify
-        from gitledger.changes.importing import read_seal
+        from gitledger.actions.verify import verify
 
-        pinned = None if root is None else parse_root(root)
-        saved = None if seal is None else read_seal(self.path / seal)
+        saved = None if seal is None else self.path / seal
         report = verify(
-            self.path, revision, root=pinned, seal=saved, strict=strict, ledger_only=ledger_only
+            self.path, revision, root=root, seal=saved, strict=strict, ledger_only=ledger_only
         ).report
         summary = report.to_json()
         return Verification(
@@ -221,13 +210,14 @@ class Ledger:
 
 def open_ledger(path: _Path = ".") -> Ledger:
     """The ledger of the repository that `path` is in. Raises `BadInput` where there is none."""
-    repo = stored.Ledger.open(Path(path)).repo
-    return Ledger(repo.work_tree or repo.git_dir)
+    return Ledger(repository_with_ledger(Path(path)))
 
 
 def scan_text(text: str | bytes, *, before: str | bytes | None = None, path: str = "AGENTS.md") -> Scan:
     """Scans a text, or the edit from `before` to it, with no repository. `path` gives the file's kind."""
-    return _scan(path, before, text, None)
+    from gitledger.actions.scan import text as scanning
+
+    return _scan(scanning.scan_text(path, before, text))
 
 
 def read_approved(path: _Path, *, root: str | None = None) -> Approved:
@@ -237,11 +227,7 @@ def read_approved(path: _Path, *, root: str | None = None) -> Approved:
     return Approved(**approved_file(Path(path), root)._asdict())
 
 
-def _scan(path: str, before: str | bytes | None, after: str | bytes, team: TeamRules | None) -> Scan:
-    from gitledger.scan.engine import scan_edits
-
-    old, new = (text.encode(errors="replace") if isinstance(text, str) else text for text in (before, after))
-    result: ScanResult = scan_edits([Edit(path, old, new)], team=team)
+def _scan(result: ScanResult) -> Scan:
     return Scan(risk_level=result.risk_level, risk_flags=_flags(result.to_json()["risk_flags"]))
 
 
@@ -254,7 +240,7 @@ def _finding(finding: findings.Finding) -> Finding:
     return Finding(**{name: fields[name] for name in Finding.__annotations__})
 
 
-def _journal_row(row: rows.Row) -> JournalRow:
+def _journal_row(row: Row) -> JournalRow:
     return JournalRow(
         date=datetime.date.fromisoformat(row.day),
         doc=row.doc,

@@ -162,10 +162,10 @@ def _superseded(ledger: Ledger, decision: Decision, earlier: list[Record], me: s
     matches = [one for one in earlier if one.decision_id.startswith(start)]
     show = f"git chg show {decision.change.change_id}"
     if len({one.decision_id for one in matches}) != 1:
-        message = f"'{decision.supersedes}' is not the id of exactly one decision on this change"
+        message = f"'{decision.supersedes}' is not the id of exactly one review of this change"
         raise BadInput("unknown-decision", message, show)
     if person(matches[0].author) != me and proposer_of(decision.change, ledger.trust) == me:
-        message = "a proposer cannot overrule another reviewer's decision on their own change"
+        message = "a proposer cannot overrule someone else's review of their own change"
         raise Refused(
             "proposer-cannot-supersede", message, "ask another reviewer, or propose a better change"
         )

@@ -22,12 +22,8 @@ class Waiting(NamedTuple):
     approved_earlier: Record | None  # The latest change that it replaces and that this reviewer approved.
 
 
-class Inbox(NamedTuple):
-    waiting: list[Waiting]  # Worst first, then oldest first.
-    overtaken: int
-
-
-def inbox(here: Ledger, level_today: Callable[[Ledger, Record], str]) -> Inbox:
+def waiting_changes(here: Ledger, level_today: Callable[[Ledger, Record], str]) -> tuple[list[Waiting], int]:
+    """Worst first, then oldest first; and how many more would wait if they had not been overtaken."""
     ledgers = _protected_ledgers(here) or [here]
     me, changes = _reviewer(ledgers), open_changes(ledgers[0])
     waiting, overtaken = [], 0
@@ -43,7 +39,7 @@ def inbox(here: Ledger, level_today: Callable[[Ledger, Record], str]) -> Inbox:
             level = record.risk_level  # It will not show either, and can then only be turned down.
         if _wants(ledger, change := describe(ledger, record, level), me):
             waiting.append(Waiting(change, level, ledger, _approved_earlier(ledger, record, me)))
-    return Inbox(sorted(waiting, key=lambda one: -RISK_LEVELS.index(one.level)), overtaken)
+    return sorted(waiting, key=lambda one: -RISK_LEVELS.index(one.level)), overtaken
 
 
 def _protected_ledgers(here: Ledger) -> list[Ledger]:
@@ -70,7 +66,7 @@ def _reviewer(ledgers: list[Ledger]) -> str:
         deciders = trust.reviewers.union(*(owners.reviewers for owners in trust.policy.owners))
         if name in deciders and identity.has_key and trust.key_owners.get(identity.public_key) == name:
             return name
-    message = f"your decisions would not count: {identity.email}, with this key, is not a reviewer here"
+    message = f"your reviews would not count: {identity.email}, with this key, is not a reviewer here"
     raise Refused("not-a-reviewer", message, "git chg doctor")
 
 

@@ -9,7 +9,6 @@ from gitledger.errors import ChgError
 from gitledger.gate.findings import Finding
 from gitledger.git import hooks
 from gitledger.git.ledger import Ledger
-from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import REJECTED
 
 
@@ -58,23 +57,6 @@ def overview(ledger: Ledger) -> Overview:
         warnings,
         not hooks.missing(ledger.repo, wanted),
     )
-
-
-def overview_json(ledger: Ledger, found: Overview) -> Json:
-    return {
-        "ledger_id": ledger.trust.ledger_id,
-        "branch": ledger.branch.label if ledger.branch else None,
-        "protected": ledger.is_protected,
-        "mode": ledger.trust.policy.mode,
-        "count": ledger.state.custody.count,
-        "hooks_installed": found.hooks_installed,
-        "unproposed": found.unproposed,
-        "drift": sorted(ledger.state.drift),
-        "open": [change.summary() for change in found.waiting],
-        "rejected": [change.summary() for change in found.turned_down],
-        "problems": [problem.to_json() for problem in found.problems],
-        "warnings": [warning.to_json() for warning in found.warnings],
-    }
 
 
 def _warnings(ledger: Ledger) -> list[Finding]:

@@ -11,9 +11,7 @@ Why = Annotated[
 ]
 OptionalWhy = Annotated[
     str | None,
-    typer.Option(
-        "-m", "--message", metavar="WHY", help="The reason. Without it, a default is recorded."
-    ),
+    typer.Option("-m", "--message", metavar="WHY", help="The reason. Without it, a default is recorded."),
 ]
 Agent = Annotated[
     str | None, typer.Option("--agent", metavar="NAME", help="The agent that writes this with your key.")
@@ -35,4 +33,11 @@ FilesToo = Annotated[
         show_default=False,
         help="Commit the files too, or the entry alone. Default: alone on a protected branch only.",
     ),
+]
+Supersedes = Annotated[
+    str | None,
+    typer.Option("--supersedes", metavar="DEC", help="The id of a review that this one overrules."),
+]
+AndPush = Annotated[
+    bool, typer.Option("--push", help="Put the review on the proposal's branch and push, with no checkout.")
 ]

@@ -1,13 +1,38 @@
 """What a kind of record tells the rest of the program. Each package defines one, as `KIND`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from gitledger.changes.draft import Draft
     from gitledger.gate.findings import Finding
+    from gitledger.git.ledger import Ledger
+    from gitledger.git.repo import Repo
     from gitledger.git.view import View
     from gitledger.git.writer import Write
+    from gitledger.ledger.canonical import Json
+    from gitledger.ledger.record import Record
+    from gitledger.scan.model import Edit
+
+
+class Section(NamedTuple):
+    """Something that a reviewer should see beside a change. A front end picks its layout by the name."""
+
+    name: str
+    content: Any
+
+
+class Pending(NamedTuple):
+    """Things of one sort that wait for somebody."""
+
+    key: str  # In the JSON of `status`, where it lists the ids.
+    title: str
+    items: list[tuple[str, str]]  # An id and a line about it, oldest first.
+
+
+class KindStatus(NamedTuple):
+    pending: list[Pending]
+    problems: "list[Finding]"
 
 
 class RecordKind(NamedTuple):
@@ -24,3 +49,14 @@ class RecordKind(NamedTuple):
     generates: "Callable[[View], bool] | None" = None
     # Runs when entries were copied from another branch, and is told whether the commit will be checked out.
     after_copy: "Callable[[Write, bool], None] | None" = None
+    # For `sync`: adds to the write any generated file that would be wrong after it.
+    mend_files: "Callable[[Write], None] | None" = None
+    # For `sync` in a merge or a rebase: writes and stages them, and returns their paths. Otherwise, none.
+    stage_files_mid_merge: "Callable[[Repo], list[str]] | None" = None
+    # What a reviewer sees below a change's edits, and the keys that `show --json` gains.
+    change_sections: "Callable[[Ledger, Record, list[Edit]], list[Section]] | None" = None
+    change_fields: "Callable[[Ledger, Record], Json] | None" = None
+    # What `status` adds. Every group is there even when it is empty, so that the JSON keeps its keys.
+    status: "Callable[[Ledger], KindStatus] | None" = None
+    # In words, what waits for a reviewer and is no change, so that `review` can say that it left it out.
+    awaiting_reviewer: "Callable[[View], list[str]] | None" = None

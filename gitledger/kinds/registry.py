@@ -1,10 +1,16 @@
-"""The list of kinds, and the questions that proposals, gates and `verify` put to all of them."""
+"""The list of kinds, and the questions that the gates and the actions put to all of them."""
 
 from gitledger.changes.draft import Draft
 from gitledger.gate.findings import Finding
+from gitledger.git.ledger import Ledger
+from gitledger.git.repo import Repo
 from gitledger.git.view import View
 from gitledger.git.writer import Write
 from gitledger.kinds import journal, memory, plans, skills
+from gitledger.kinds.kind import KindStatus, Section
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Record
+from gitledger.scan.model import Edit
 
 KINDS = (skills.KIND, plans.KIND, memory.KIND, journal.KIND)
 GENERATED_FILES = tuple(path for kind in KINDS for path in kind.generated_files)
@@ -33,3 +39,36 @@ def after_copy(write: Write, checked_out: bool) -> None:
     for kind in KINDS:
         if kind.after_copy:
             kind.after_copy(write, checked_out)
+
+
+def mend_files(write: Write) -> None:
+    for kind in KINDS:
+        if kind.mend_files:
+            kind.mend_files(write)
+
+
+def stage_files_mid_merge(repo: Repo) -> list[str]:
+    return [path for kind in KINDS if kind.stage_files_mid_merge for path in kind.stage_files_mid_merge(repo)]
+
+
+def change_sections(ledger: Ledger, change: Record, edits: list[Edit]) -> list[Section]:
+    return [
+        one for kind in KINDS if kind.change_sections for one in kind.change_sections(ledger, change, edits)
+    ]
+
+
+def change_fields(ledger: Ledger, change: Record) -> Json:
+    found = (kind.change_fields(ledger, change) for kind in KINDS if kind.change_fields)
+    return {key: value for fields in found for key, value in fields.items()}
+
+
+def status(ledger: Ledger) -> KindStatus:
+    found = [kind.status(ledger) for kind in KINDS if kind.status]
+    return KindStatus(
+        [group for one in found for group in one.pending],
+        [problem for one in found for problem in one.problems],
+    )
+
+
+def awaiting_reviewer(view: View) -> list[str]:
+    return [what for kind in KINDS if kind.awaiting_reviewer for what in kind.awaiting_reviewer(view)]

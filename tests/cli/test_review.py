@@ -65,7 +65,7 @@ def test_a_change_withdrawn_meanwhile_holds_back_no_other(team):
         screen.press("y")
         screen.finish(1)
     assert "[change-ended]" in screen.text
-    again = shlex.split(screen.text.split("your decision: ")[1].split("\n")[0])
+    again = shlex.split(screen.text.split("your review: ")[1].split("\n")[0])
     assert again == ["git", "chg", "approve", risky, "-m", "it's fine; $(really)", "--push"]
     assert team.bob.show(mild)["status"] == "approved"
     assert team.bob.show(risky)["decisions"] == []

@@ -6,12 +6,17 @@ GROUPS: dict[str, dict[str, str]] = {
     "Change": {
         "propose": "propose",
         "apply": "apply",
-        "revert": "apply",
-        "withdraw": "approve",
+        "revert": "revert",
+        "withdraw": "withdraw",
         "sync": "sync",
-        "recover": "sync",
+        "recover": "recover",
     },
-    "Decide": {"review": "review", "approve": "approve", "reject": "approve", "request-changes": "approve"},
+    "Decide": {
+        "review": "review",
+        "approve": "approve",
+        "reject": "reject",
+        "request-changes": "request_changes",
+    },
     "Read": {"status": "status", "list": "list", "show": "show", "log": "log", "blame": "blame"},
     "Assess": {"scan": "scan", "rules": "rules", "impact": "impact", "skill": "skill", "plan": "plan"},
     "Audit": {

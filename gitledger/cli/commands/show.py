@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from gitledger.changes.query import change_json, find_change
+from gitledger.actions import examine
 from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import emit_json
-from gitledger.git.ledger import Ledger
 
 app = typer.Typer()
 
@@ -25,23 +24,17 @@ def show(
     record: Annotated[bool, typer.Option("--record", help="Print the change's change/1.0 record.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a change: its diff with each risk flag at its line, and the decisions on it."""
+    """Show a change: its diff with each risk flag at its line, and its reviews."""
     if at is not None:
-        from gitledger.cli.commands.blame import print_file_at
+        from gitledger.actions.blame import file_at
+        from gitledger.cli.views.blame import FILE_AT
 
-        print_file_at(at, change_id, as_json)
-        return
-    ledger = Ledger.open()
-    change = find_change(ledger, change_id)
-    if record:
-        from gitledger.changes.published import change_record
-
-        emit_json(change_record(ledger, change))
-    elif as_json:
-        from gitledger.kinds.plans.of_change import impact_of_change
-
-        emit_json(change_json(ledger, change) | {"impact": impact_of_change(ledger, change)})
+        FILE_AT.show(file_at(None, change_id, at), as_json)
+    elif record:
+        emit_json(examine.as_published(None, change_id))
+    elif as_json:  # Not another form of the text: it gives what was recorded, and scans nothing.
+        emit_json(examine.as_recorded(None, change_id))
     else:
         from gitledger.cli.views.change import print_change
 
-        print_change(ledger, change)
+        print_change(examine.examine(None, change_id))

@@ -2,18 +2,16 @@
 
 import sys
 
-from gitledger.changes.approvals import Decision, check_decidable
+from gitledger.actions.review import Offer
+from gitledger.changes.approvals import Decision
 from gitledger.changes.draft import need_reason
-from gitledger.changes.inbox import Waiting
 from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.keys import ask_key, ask_line, in_pager
 from gitledger.cli.terminal.output import Styled, captured, folded, say, table
 from gitledger.cli.views.change import print_change, status_word
 from gitledger.errors import ChgError
-from gitledger.git.repo import Branch
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
-
-Homes = dict[str, Branch | None]  # By a change's hash, where its decision goes. None is this branch.
+from gitledger.system import single_keys
 
 _VERDICTS = {"a": APPROVED, "m": APPROVED, "r": REJECTED, "c": NEEDS_CHANGES}
 _READING = {" ": "more", "e": "to the end"}
@@ -22,13 +20,14 @@ _ALWAYS = {"r": "reject", "c": "ask for changes", "s": "skip", "b": "back", "p":
 _PLAIN_APPROVAL = "Approved in git chg review."
 
 
-def walk(waiting: list[Waiting], homes: Homes) -> list[Decision]:
-    """The decisions that the reviewer made, and then confirmed."""
+@single_keys()
+def walk(waiting: list[Offer]) -> list[Decision]:
+    """The reviews that the reviewer made, and then confirmed."""
     made: dict[int, Decision] = {}
     place = 0
     while True:
         if place < len(waiting):
-            home = homes[waiting[place].change.record.hash]
+            home = waiting[place].home
             title = f"Change {place + 1} of {len(waiting)}" + (f", on {home.label}" if home else "")
             key, decision = _consider(waiting[place], title)
             if key not in "bq":
@@ -39,14 +38,14 @@ def walk(waiting: list[Waiting], homes: Homes) -> list[Decision]:
                 place = max(place - 1, 0) if key == "b" else place + 1
                 continue
         decisions = [made[number] for number in sorted(made)]
-        if not decisions or (key := _confirm(decisions, homes)) == "n":
+        if not decisions or (key := _confirm(decisions, waiting)) == "n":
             return []
         if key == "y":
             return decisions
         place = min(place, len(waiting) - 1)
 
 
-def _consider(item: Waiting, title: str) -> tuple[str, Decision | None]:
+def _consider(item: Offer, title: str) -> tuple[str, Decision | None]:
     rows, can_approve = _rows(item, title)
     shown = _show_more(rows, 0)
     while True:
@@ -62,21 +61,21 @@ def _consider(item: Waiting, title: str) -> tuple[str, Decision | None]:
             return key, None
         elif why := _PLAIN_APPROVAL if key == "a" else _ask_why():
             say("Noted: ", status_word(_VERDICTS[key]))
-            return key, Decision(item.change.record, _VERDICTS[key], why)
+            return key, Decision(item.record, _VERDICTS[key], why)
 
 
-def _rows(item: Waiting, title: str) -> tuple[list[str], bool]:
+def _rows(item: Offer, title: str) -> tuple[list[str], bool]:
     can_approve = True
     with captured() as rows:
         say()
         say(Styled(f"== {title} ".ljust(screen.size()[0], "="), "cyan"))
         try:
-            print_change(item.ledger, item.change.record, item.approved_earlier)
-            check_decidable(item.ledger, item.change.record, APPROVED)
+            print_change(item.examine())
+            item.check_approvable()
         except ChgError as error:
             can_approve = False
             say(
-                Styled(f"{item.change.record.change_id} cannot be approved: ", "red"),
+                Styled(f"{item.record.change_id} cannot be approved: ", "red"),
                 f"{error} [{error.code}]",
             )
         say()
@@ -103,7 +102,8 @@ def _ask_why() -> str:
     return ""
 
 
-def _confirm(decisions: list[Decision], homes: Homes) -> str:
+def _confirm(decisions: list[Decision], waiting: list[Offer]) -> str:
+    homes = {one.record.hash: one.home for one in waiting}
     say()
     folded((), [Styled("To be signed with your key:", "bold")])
     table(

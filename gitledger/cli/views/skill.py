@@ -10,11 +10,9 @@ from gitledger.kinds.skills.manifest import items_of
 from gitledger.text import plural
 
 if TYPE_CHECKING:
-    from gitledger.git.ledger import Ledger
     from gitledger.kinds.skills.compared import SkillChange
     from gitledger.kinds.skills.scanner import Scan
     from gitledger.kinds.skills.validation import Report
-    from gitledger.ledger.record import Record
 
 _SIGNS = {"added": Styled("+", "red"), "narrowed": Styled("~", "dim"), "removed": Styled("-", "green")}
 
@@ -46,21 +44,6 @@ def print_changes(changes: Sequence["SkillChange"]) -> None:
             say("  ", _SIGNS[what], f" {item}", Styled(f"  ({where})" if where else "", "dim"))
     if not changes:
         say("No skill changed.")
-
-
-def print_proposed_skills(ledger: "Ledger", record: "Record") -> None:
-    """Worked out afresh from the files: a proposer's own `skills` field proves nothing."""
-    from gitledger.changes.contents import edits_of
-    from gitledger.changes.draft import Draft
-    from gitledger.kinds.skills.proposal import changes_of
-
-    view, record_store = ledger.view, ledger.everywhere
-    if changes := changes_of(
-        Draft(view, record_store, edits_of(view, record_store, record), record_store.entry(record))
-    ):
-        say()
-        say(Styled("Skill capabilities", "bold"))
-        print_changes(changes)
 
 
 def print_dossier(known: dict[str, Any]) -> None:

@@ -2,12 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from gitledger.kinds.kind import RecordKind
+from gitledger.kinds.kind import KindStatus, Pending, RecordKind, Section
+from gitledger.text import plural
 
 if TYPE_CHECKING:
     from gitledger.gate.findings import Finding
+    from gitledger.git.ledger import Ledger
+    from gitledger.git.repo import Repo
     from gitledger.git.view import View
     from gitledger.git.writer import Write
+    from gitledger.ledger.record import Record
+    from gitledger.scan.model import Edit
 
 SCHEMA = "git-chg.memory/1"
 DECISIONS_FILE = "memory/DECISIONS.md"
@@ -42,4 +47,54 @@ def _rewrite_files(write: "Write", checked_out: bool) -> None:
         guard.mend(write, checked_out)
 
 
-KIND = RecordKind(problems=_problems, generated_files=FILES, generates=_generates, after_copy=_rewrite_files)
+def _mend_files(write: "Write") -> None:
+    from gitledger.kinds.memory import guard
+
+    guard.mend(write)
+
+
+def _stage_files_mid_merge(repo: "Repo") -> list[str]:
+    from gitledger.kinds.memory import guard
+
+    return (guard.mend_in_index(repo) or []) if guard.is_mid_merge(repo) else []
+
+
+def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") -> list[Section]:
+    if not ledger.view.of_kind(SCHEMA):
+        return []
+    from gitledger.kinds.memory.of_change import related_decisions
+
+    related = related_decisions(ledger.view, ledger.everywhere.entry(change)["rationale"], edits)
+    return [Section("related_decisions", related)] if related else []
+
+
+def _status(ledger: "Ledger") -> KindStatus:
+    if not has_entries(ledger.view):
+        return KindStatus([Pending(key, "", []) for key in STATUS_KEYS], [])
+    from gitledger.kinds.memory.status import status
+
+    return status(ledger)
+
+
+def _awaiting_reviewer(view: "View") -> list[str]:
+    if not has_entries(view):
+        return []
+    from gitledger.kinds.memory.memory import Memory
+
+    if not (waiting := Memory(view).waiting):
+        return []
+    count = plural(len(waiting), "standing decision")
+    return [f"{count} that a reviewer has yet to confirm; see `git chg decision list`"]
+
+
+KIND = RecordKind(
+    problems=_problems,
+    generated_files=FILES,
+    generates=_generates,
+    after_copy=_rewrite_files,
+    mend_files=_mend_files,
+    stage_files_mid_merge=_stage_files_mid_merge,
+    change_sections=_change_sections,
+    status=_status,
+    awaiting_reviewer=_awaiting_reviewer,
+)

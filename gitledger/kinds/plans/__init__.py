@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from gitledger.kinds.kind import RecordKind
+from gitledger.kinds.kind import RecordKind, Section
 
 if TYPE_CHECKING:
     from gitledger.changes.draft import Draft
+    from gitledger.git.ledger import Ledger
+    from gitledger.ledger.canonical import Json
+    from gitledger.ledger.record import Record
+    from gitledger.scan.model import Edit
 
 
 def _annotate(draft: "Draft") -> None:
@@ -15,4 +19,16 @@ def _annotate(draft: "Draft") -> None:
         flags.annotate(draft)
 
 
-KIND = RecordKind(annotate=_annotate)
+def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") -> list[Section]:
+    from gitledger.kinds.plans.of_change import sections_of_change
+
+    return sections_of_change(ledger, change)
+
+
+def _change_fields(ledger: "Ledger", change: "Record") -> "Json":
+    from gitledger.kinds.plans.of_change import impact_of_change
+
+    return {"impact": impact_of_change(ledger, change)}
+
+
+KIND = RecordKind(annotate=_annotate, change_sections=_change_sections, change_fields=_change_fields)

@@ -1,11 +1,43 @@
-"""The impact of a recorded change, among the files of the present branch."""
+"""What plans say of a recorded change: its plan, and its impact among the files of the present branch."""
+
+from typing import NamedTuple
 
 from gitledger.changes.contents import edits_of
 from gitledger.errors import BadInput
 from gitledger.git.ledger import Ledger
+from gitledger.kinds.kind import Section
 from gitledger.kinds.plans.explore import Impact, describe_walks, impact_of_edit
+from gitledger.kinds.plans.records import IMPLEMENTED, REVERTED, closing_mark, plan_at, standing_of
 from gitledger.kinds.plans.trees import committed_files
 from gitledger.ledger.record import Record
+
+# What a change is to its plan, by the mark that it closes the plan with.
+ROLES = {IMPLEMENTED: "completing change", REVERTED: "revert", None: "change"}
+
+
+class UnderPlan(NamedTuple):
+    role: str
+    id: str
+    status: str
+    title: str
+
+
+def sections_of_change(ledger: Ledger, change: Record) -> list[Section]:
+    """Of a submission, its plan. Of any other change, the plan that it is under, and its impact."""
+    sections = []
+    named = change.hash if change.submits_plan else change.plan
+    if named and (stored := plan_at(named, ledger.everywhere, ledger.trust)):
+        plan = standing_of(ledger, stored)
+        if change.submits_plan:
+            sections.append(Section("submitted_plan", plan.as_json()))
+        else:
+            role = ROLES[closing_mark(ledger.everywhere.entry(change))]
+            sections.append(
+                Section("under_plan", UnderPlan(role, stored.id, plan.status, stored.plan["title"]))
+            )
+    if impact := impact_of_change(ledger, change):
+        sections.append(Section("impact", impact))
+    return sections
 
 
 def impact_of_change(ledger: Ledger, change: Record) -> Impact | None:

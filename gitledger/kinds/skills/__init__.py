@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from gitledger.kinds.kind import RecordKind
+from gitledger.kinds.kind import RecordKind, Section
 
 if TYPE_CHECKING:
     from gitledger.changes.draft import Draft
     from gitledger.gate.findings import Finding
+    from gitledger.git.ledger import Ledger
     from gitledger.git.view import View
+    from gitledger.ledger.record import Record
+    from gitledger.scan.model import Edit
 
 
 def _annotate(draft: "Draft") -> None:
@@ -31,4 +34,17 @@ def _excusable(view: "View") -> "list[Finding]":
     return verify_ledger(Validator(view)).problems
 
 
-KIND = RecordKind(annotate=_annotate, problems=_problems, excusable=_excusable)
+def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") -> list[Section]:
+    """Worked out afresh from the files: a proposer's own `skills` field proves nothing."""
+    if not change.files:
+        return []
+    from gitledger.changes.draft import Draft
+    from gitledger.kinds.skills.proposal import changes_of
+
+    changes = changes_of(Draft(ledger.view, ledger.everywhere, edits, ledger.everywhere.entry(change)))
+    return [Section("skills", changes)] if changes else []
+
+
+KIND = RecordKind(
+    annotate=_annotate, problems=_problems, excusable=_excusable, change_sections=_change_sections
+)

@@ -1,0 +1,121 @@
+"""Reading one change: all that a reviewer sees of it, and the forms in which it is recorded."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gitledger.changes.contents import content_after, edits_of
+from gitledger.changes.draft import reassess
+from gitledger.changes.query import (
+    Change,
+    change_json,
+    decisions_on,
+    describe,
+    find_change,
+    objections_to_the_same,
+)
+from gitledger.changes.standing import signed_by, standing
+from gitledger.git.ledger import Ledger
+from gitledger.kinds import registry
+from gitledger.kinds.kind import Section
+from gitledger.ledger import schema
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Record
+from gitledger.scan.model import Edit, ScanResult
+
+
+class Review(NamedTuple):
+    record: Record
+    reviewer: str  # With any doubt about the signature.
+    rationale: str
+    counts: bool
+
+
+class Replaced(NamedTuple):
+    """An earlier proposal by the same author, which the change takes the place of."""
+
+    record: Record
+    approved_by_reader: bool
+    differences: list[Edit]  # From that proposal's content to this one's, in the files that both have.
+
+
+class Examined(NamedTuple):
+    change: Change
+    rationale: str
+    proposer: str  # With any doubt about the signature.
+    standing: str
+    scan: ScanResult  # Today's: a proposer's own flags prove nothing.
+    edits: list[Edit]
+    earlier_objections: list[Record]  # To other changes that had some of the same content.
+    replaced: Replaced | None
+    sections: list[Section]  # What the kinds of record add.
+    reviews: list[Review]
+
+
+def examine(folder: Path | None, change_id: str) -> Examined:
+    ledger = Ledger.open(folder)
+    return examine_record(ledger, find_change(ledger, change_id))
+
+
+def as_recorded(folder: Path | None, change_id: str) -> Json:
+    """Its entries and its status, with no new scan."""
+    ledger = Ledger.open(folder)
+    record = find_change(ledger, change_id)
+    return change_json(ledger, record) | registry.change_fields(ledger, record)
+
+
+def as_published(folder: Path | None, change_id: str) -> Json:
+    """Its change/1.0 record."""
+    from gitledger.changes.published import change_record
+
+    ledger = Ledger.open(folder)
+    return change_record(ledger, find_change(ledger, change_id))
+
+
+def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | None = None) -> Examined:
+    """`approved_earlier` is a proposal that this one replaces and that the reader has approved."""
+    scan = scan_again(ledger, record)
+    change = describe(ledger, record, scan.risk_level)
+    edits = edits_of(ledger.view, ledger.everywhere, record) if record.files or not record.is_recovery else []
+    return Examined(
+        change=change,
+        rationale=ledger.everywhere.entry(record)["rationale"],
+        proposer=signed_by(ledger, record),
+        standing=standing(ledger, change),
+        scan=scan,
+        edits=edits,
+        earlier_objections=objections_to_the_same(ledger, record),
+        replaced=_replaced(ledger, record, approved_earlier),
+        sections=registry.change_sections(ledger, record, edits),
+        reviews=_reviews(ledger, change),
+    )
+
+
+def scan_again(ledger: Ledger, record: Record) -> ScanResult:
+    return reassess(ledger.view, ledger.everywhere, record, registry.annotate)
+
+
+def _replaced(ledger: Ledger, record: Record, approved_earlier: Record | None) -> Replaced | None:
+    earlier = approved_earlier or ledger.everywhere.get(record.replaces)
+    if earlier is None or earlier.kind != schema.PROPOSAL or not ledger.trust.same_author(earlier, record):
+        return None
+    differences = [
+        Edit(path, *(content_after(ledger.view, ledger.everywhere, one, path) for one in (earlier, record)))
+        for path in sorted(earlier.files.keys() & record.files.keys())
+        if earlier.files[path].after != record.files[path].after
+    ]
+    return Replaced(earlier, approved_earlier is not None, differences)
+
+
+def _reviews(ledger: Ledger, change: Change) -> list[Review]:
+    """Today's rules say nothing of the reviews of a change that has landed, or that was imported."""
+    verdict = None if change.landing else change.verdict
+    counting = {one.hash for one in verdict.standing.values()} if verdict else set()
+    return [
+        Review(
+            one,
+            signed_by(ledger, one),
+            ledger.everywhere.entry(one)["rationale"],
+            verdict is None or one.hash in counting,
+        )
+        for one in decisions_on(ledger, change.record)
+    ]

@@ -1,0 +1,61 @@
+"""Mending a branch: bringing what it lacks, excusing what cannot be brought, or starting a new root."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gitledger.actions.propose import Proposal, Reason, describe_proposal
+from gitledger.actions.writing import writing
+from gitledger.changes import recover as recovery
+from gitledger.changes.draft import Details
+from gitledger.changes.policy_file import read_reviewers
+from gitledger.changes.propose import Proposed
+from gitledger.changes.query import find_change
+from gitledger.changes.sync import gather
+from gitledger.gate.findings import Finding
+from gitledger.git.repo import Repo
+from gitledger.kinds import registry
+from gitledger.ledger.canonical import Json
+from gitledger.text import plural
+
+
+class Synced(NamedTuple):
+    files: list[str]
+    commit: str | None
+    problems: list[Finding]  # Those that are left.
+    continue_with: str = ""  # In a merge or a rebase the files are only staged, and this command goes on.
+
+
+def sync(folder: Path | None, change_id: str | None = None) -> Synced:
+    if change_id is None and (staged := registry.stage_files_mid_merge(repo := Repo(folder))):
+        operation = repo.operation_in_progress()
+        return Synced(staged, None, [], f"git {operation} --continue" if operation else "git commit")
+    with writing(folder) as write:
+        gather(write, find_change(write.ledger, change_id) if change_id else None)
+        registry.mend_files(write)
+        left = write.preview().state.custody.problems()
+        commit = write.commit(f"Sync {plural(len(write.nodes), 'ledger file')}") if write.nodes else None
+    return Synced(sorted(write.nodes), commit, left)
+
+
+def recover(
+    folder: Path | None, why: Reason, *, replaces: str | None = None, agent: str | None = None
+) -> Proposal:
+    """`replaces` is the published tip that this scrubbed history takes the place of."""
+    details = Details(_reason(why), registry.annotate, agent=agent)
+    with writing(folder) as write:
+        entry = recovery.recover(write, details, replaces, registry.excusable(write.ledger.view))
+        return describe_proposal(write, Proposed(entry, True, []))
+
+
+def start_new_root(
+    folder: Path | None, why: Reason, reviewers: Sequence[str] = (), *, agent: str | None = None
+) -> Json:
+    """Each of the other reviewers is `EMAIL=PUBKEY_FILE`. Returns the new adoption entry."""
+    others, reason = read_reviewers(reviewers), _reason(why)
+    with writing(folder) as write:
+        return recovery.start_new_root(write, reason, others, agent)
+
+
+def _reason(why: Reason) -> str:
+    return why("What went wrong, and why should it be accepted?", ()) if callable(why) else why

@@ -1,0 +1,57 @@
+"""What is unproposed, what waits for somebody, and what is wrong."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from gitledger.changes.overview import overview
+from gitledger.changes.query import Change
+from gitledger.changes.standing import standing
+from gitledger.gate.findings import Finding
+from gitledger.git.ledger import Ledger
+from gitledger.kinds import registry
+from gitledger.kinds.kind import Pending
+
+# Where a change stands takes several questions to git, so it is worked out only for the newest.
+_MOST_EXPLAINED = 20
+
+
+class Status(NamedTuple):
+    ledger_id: str
+    branch: str | None
+    commit: str
+    is_protected: bool
+    is_bare: bool
+    mode: str
+    entries: int
+    hooks_installed: bool
+    unproposed: list[str]
+    drift: list[str]
+    waiting: list[Change]  # Oldest first.
+    explained: list[tuple[Change, str]]  # The newest of those, each with where it stands.
+    turned_down: list[Change]  # Rejected, and still in the work tree.
+    pending: list[Pending]  # What the kinds of record add.
+    problems: list[Finding]
+    warnings: list[Finding]
+
+
+def status(folder: Path | None) -> Status:
+    ledger = Ledger.open(folder)
+    found, of_kinds = overview(ledger), registry.status(ledger)
+    return Status(
+        ledger_id=ledger.trust.ledger_id,
+        branch=ledger.branch.label if ledger.branch else None,
+        commit=ledger.commit,
+        is_protected=ledger.is_protected,
+        is_bare=ledger.repo.work_tree is None,
+        mode=ledger.trust.policy.mode,
+        entries=ledger.state.custody.count,
+        hooks_installed=found.hooks_installed,
+        unproposed=found.unproposed,
+        drift=sorted(ledger.state.drift),
+        waiting=found.waiting,
+        explained=[(one, standing(ledger, one)) for one in found.waiting[-_MOST_EXPLAINED:]],
+        turned_down=found.turned_down,
+        pending=of_kinds.pending,
+        problems=found.problems + of_kinds.problems,
+        warnings=found.warnings,
+    )

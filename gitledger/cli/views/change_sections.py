@@ -1,0 +1,58 @@
+"""What the kinds of record add to a change, on a terminal. A kind's view is imported only if it has a say."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gitledger.cli.terminal.output import Styled, folded, say
+from gitledger.kinds.kind import Section
+
+if TYPE_CHECKING:
+    from gitledger.kinds.memory.of_change import Related
+    from gitledger.kinds.plans.of_change import UnderPlan
+    from gitledger.kinds.skills.compared import SkillChange
+
+
+def print_section(section: Section) -> None:
+    _PRINTERS[section.name](section.content)
+
+
+def _print_skills(changes: Sequence["SkillChange"]) -> None:
+    from gitledger.cli.views.skill import print_changes
+
+    say()
+    say(Styled("Skill capabilities", "bold"))
+    print_changes(changes)
+
+
+def _print_submitted_plan(plan: Mapping[str, Any]) -> None:
+    from gitledger.cli.views.plan import print_plan
+
+    say()
+    print_plan(plan)
+
+
+def _print_under_plan(under: "UnderPlan") -> None:
+    say()
+    say(f"{under.role.capitalize()} under ", Styled(under.id, "bold"), f" ({under.status}): {under.title}")
+
+
+def _print_impact(impact: Mapping[str, Any]) -> None:
+    from gitledger.cli.views.plan import print_impact_briefly
+
+    print_impact_briefly(impact)
+
+
+def _print_related_decisions(related: Sequence["Related"]) -> None:
+    say()
+    say(Styled("Related standing decisions", "bold"))
+    for one in related:
+        folded([f"  {one.id}  "], [Styled(one.title, "bold"), f": {one.excerpt}"])
+
+
+_PRINTERS: dict[str, Callable[[Any], None]] = {
+    "skills": _print_skills,
+    "submitted_plan": _print_submitted_plan,
+    "under_plan": _print_under_plan,
+    "impact": _print_impact,
+    "related_decisions": _print_related_decisions,
+}

@@ -1,0 +1,63 @@
+"""A repository that has just been put under change control."""
+
+import shlex
+from pathlib import Path
+
+from gitledger.actions.init import Initialised
+from gitledger.agents.paths import agent_name
+from gitledger.changes.adopt import Adopted
+from gitledger.cli.terminal.output import Styled, say, table
+from gitledger.cli.views.hooks import print_notes
+from gitledger.cli.views.view import View
+from gitledger.text import plural
+
+_MOST_FILES = 25
+
+
+def _print(initialised: Initialised) -> None:
+    _print_files(initialised.adopted)
+    _print_next_steps(initialised.plain_key_file)
+
+
+def _print_files(adopted: Adopted) -> None:
+    entry, policy = adopted.entry, adopted.trust.policy
+    say(
+        Styled(entry["repository"], "bold"),
+        f" is under git chg: {policy.mode} mode, protecting {policy.protected[0]}.",
+    )
+    say("Ledger id: ", entry["entry_hash"])
+    paths = sorted(path for path in entry["baseline"] if path not in adopted.trust.texts)
+    say()
+    say(
+        f"Found {plural(len(paths), 'agent file')}"
+        + (", approved as committed:" if paths else ". Any that you add will be governed.")
+    )
+    table([("  " + path, Styled(_about(adopted, path), "dim")) for path in paths[:_MOST_FILES]])
+    if len(paths) > _MOST_FILES:
+        say(f"  ... and {len(paths) - _MOST_FILES:,} more")
+    for path in adopted.left_out:
+        say(f"  {path} was left uncommitted: it looks personal, or holds a secret. Add it to .gitignore.")
+
+
+def _about(adopted: Adopted, path: str) -> str:
+    source = "named by an agent file" if path in adopted.referenced else agent_name(path)
+    return ", ".join(filter(None, (source, "newly committed" if path in adopted.added else None)))
+
+
+def _print_next_steps(plain_key_file: Path | None) -> None:
+    if plain_key_file:
+        say()
+        say(f"Your signing key is the plain file {plain_key_file}.")
+        say("An agent with your shell can read it and approve as you. To stop that, give it a passphrase:")
+        say(f"  ssh-keygen -p -f {shlex.quote(str(plain_key_file))}")
+    say()
+    say("Next:")
+    steps = [
+        ("git chg propose -m WHY", "after you edit an agent file"),
+        ("git chg signer add EMAIL KEY.pub --reviewer", "to have a second person review"),
+        ("git chg hooks install --server", "in the shared bare repository, to guard it"),
+    ]
+    table([("  " + command, Styled(purpose, "dim")) for command, purpose in steps])
+
+
+INITIALISED = View(_print, lambda done: done.adopted.entry, notes=lambda done: print_notes(done.hooks))

@@ -1,0 +1,70 @@
+"""The changes that wait for a reviewer, and the reviews that they have just signed."""
+
+import shlex
+
+from gitledger.actions.review import Inbox, NotRecorded, Reviewed
+from gitledger.cli.terminal.output import Styled, risk, say, table, tell
+from gitledger.cli.views.change import status_word
+from gitledger.cli.views.view import View
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
+
+_COMMANDS = {APPROVED: "approve", REJECTED: "reject", NEEDS_CHANGES: "request-changes"}
+
+
+def print_inbox_notes(inbox: Inbox) -> None:
+    for note in inbox.notes:
+        tell(f"note: {note}")
+
+
+def print_outcomes(outcomes: list[Reviewed | NotRecorded]) -> None:
+    if not outcomes:
+        say("Nothing was signed.")
+    for one in outcomes:
+        if isinstance(one, NotRecorded):
+            _print_failure(one)
+            continue
+        where = f"pushed to {one.home.label}" if one.home else "committed on this branch"
+        say(Styled(one.entry["change_id"], "bold"), ": ", status_word(one.entry["decision"]), f", {where}")
+        if one.entry["decision"] == APPROVED:
+            say("    ", Styled(one.standing, "dim"))
+
+
+def _print_failure(failure: NotRecorded) -> None:
+    """With the whole command, so that the reason that was typed is not lost."""
+    decision, home, error = failure
+    name = decision.change.change_id
+    again = ["git", "chg", _COMMANDS[decision.decision], name, "-m", decision.why]
+    code = Styled(f" [{error.code}]", "dim")
+    tell(Styled("error: ", "red"), f"{name} is not decided: {error.message}", code)
+    tell("  next: ", error.fix)
+    tell("  your review: ", shlex.join([*again, "--push"] if home else again))
+
+
+def _print_inbox(inbox: Inbox) -> None:
+    if not inbox.waiting:
+        say("Nothing waits for you.", " `git fetch` brings what is new." if inbox.has_remotes else "")
+        return
+    table((one.change.record.change_id, risk(one.level), one.change.record.target) for one in inbox.waiting)
+    tell("note: there is no terminal to ask on; decide with `git chg approve ID -m WHY --push`")
+
+
+def _inbox_json(inbox: Inbox) -> list[Json]:
+    return [one.change.summary() | {"risk_level": one.level} for one in inbox.waiting]
+
+
+def _print_reviewed(reviewed: Reviewed) -> None:
+    entry, pushed = reviewed.entry, f", pushed to {reviewed.home.label}" if reviewed.home else ""
+    if entry["decision"] == APPROVED:
+        say()  # The change itself is above.
+    say("Recorded ", status_word(entry["decision"]), f" as {entry['decision_id']}{pushed}.")
+    say(Styled(entry["change_id"], "bold"), ": ", reviewed.standing)
+
+
+def _print_warning(reviewed: Reviewed) -> None:
+    if reviewed.warning:
+        tell(Styled("warning: ", "yellow"), reviewed.warning)
+
+
+INBOX = View(_print_inbox, _inbox_json, notes=print_inbox_notes)
+REVIEWED = View(_print_reviewed, lambda reviewed: reviewed.entry, warnings=_print_warning)

@@ -1,0 +1,86 @@
+"""What `status` reports."""
+
+from gitledger.actions.status import Status
+from gitledger.cli.terminal.output import Styled, print_some, risk, say, table
+from gitledger.cli.views.change import status_word
+from gitledger.cli.views.findings import PROBLEM, WARNING, print_findings
+from gitledger.cli.views.view import View
+from gitledger.kinds.kind import Pending
+from gitledger.ledger.canonical import Json
+from gitledger.text import plural
+
+_MOST_PENDING = 20
+
+
+def _print(status: Status) -> None:
+    where = f"On {status.branch}" if status.branch else f"At {status.commit[:10]}"
+    protection = "protected" if status.is_protected else "not protected"
+    say(f"{where} ({protection}), {status.mode} mode, {plural(status.entries, 'entry', 'entries')}.")
+    _print_files(status)
+    _print_waiting(status)
+    for pending in status.pending:
+        _print_pending(pending)
+    print_findings(say, status.problems, PROBLEM)
+    print_findings(say, status.warnings, WARNING)
+    if not status.hooks_installed:
+        server = " --server" if status.is_bare else ""
+        say(f"This clone has no git chg hooks yet. Next: git chg hooks install{server}")
+
+
+def _print_files(status: Status) -> None:
+    drift = sorted(set(status.drift).difference(status.unproposed))
+    groups = (
+        ("Edited and not proposed (git chg propose -m WHY):", status.unproposed),
+        ("Committed and not approved:", drift),
+    )
+    for title, paths in groups:
+        if paths:
+            say(Styled(title, "bold"))
+            print_some(paths, lambda path: say("  ", Styled(path, "yellow")))
+    for change in status.turned_down:
+        say(Styled("Rejected, and still in your files: ", "bold"), change.record.target)
+        say(f"  See why with `git chg show {change.record.change_id}`; then improve the edit, or undo it.")
+    if not any(
+        (status.unproposed, drift, status.waiting, status.turned_down, status.problems, status.warnings)
+    ):
+        say("Every governed file is as approved, and no change is waiting.")
+
+
+def _print_waiting(status: Status) -> None:
+    if status.waiting:
+        say(Styled("Open changes:", "bold"))
+    for change, standing in status.explained:
+        record, word = change.record, status_word(change.status)
+        say(f"  {record.change_id}  ", word, "  risk ", risk(record.risk_level), "  ", record.target)
+        say("      ", Styled(standing, "dim"))
+    if older := len(status.waiting) - len(status.explained):
+        say(f"  ... and {older:,} older ones: git chg list --status proposed")
+
+
+def _print_pending(pending: Pending) -> None:
+    if pending.items:
+        say(Styled(pending.title, "bold"))
+        table(("", Styled(name, "yellow"), text) for name, text in pending.items[-_MOST_PENDING:])
+    if len(pending.items) > _MOST_PENDING:
+        say(f"  ... and {len(pending.items) - _MOST_PENDING:,} older ones")
+
+
+def _json(status: Status) -> Json:
+    return {
+        "ledger_id": status.ledger_id,
+        "branch": status.branch,
+        "protected": status.is_protected,
+        "mode": status.mode,
+        "count": status.entries,
+        "hooks_installed": status.hooks_installed,
+        "unproposed": status.unproposed,
+        "drift": status.drift,
+        "open": [change.summary() for change in status.waiting],
+        "rejected": [change.summary() for change in status.turned_down],
+        "problems": [problem.to_json() for problem in status.problems],
+        "warnings": [warning.to_json() for warning in status.warnings],
+        **{pending.key: [name for name, _ in pending.items] for pending in status.pending},
+    }
+
+
+STATUS = View(_print, _json)
