@@ -4,18 +4,17 @@ from typing import Annotated
 
 import typer
 
-from gitledger.actions.writing import writing
+from gitledger.actions.memory import readings
 from gitledger.cli.decision_options import Everything, NoConflict, Supersedes
 from gitledger.cli.options import Agent, AsJson
-from gitledger.cli.terminal.output import emit_json, say
-from gitledger.cli.views.decision import print_questions, print_readings, print_recorded
-from gitledger.git.ledger import Ledger
-from gitledger.kinds.memory import readings
+from gitledger.cli.views.decision import (
+    DUE,
+    READINGS,
+    RECORDED,
+    WRITTEN,
+)
 from gitledger.kinds.memory.decide import Wording
-from gitledger.kinds.memory.memory import Memory
-from gitledger.kinds.memory.model import Reading
-from gitledger.kinds.memory.session import Session
-from gitledger.ledger.canonical import Json
+from gitledger.kinds.memory.readings import Assumption
 
 app = typer.Typer()
 group = typer.Typer(help="Provisional readings: what an agent assumed in order to go on.")
@@ -55,12 +54,8 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Record an assumption. Publishing, sending, spending, deleting and standing rules cannot rest on one."""
-    with writing() as write:
-        session = Session(write, agent)
-        entry = readings.add_reading(
-            session, readings.Assumption(quote, assumption, cost, expires, work, door)
-        )
-    _print_written(session, entry, as_json)
+    assumed = Assumption(quote, assumption, cost, expires, work, door)
+    WRITTEN.show(readings.add(None, assumed, agent=agent), as_json)
 
 
 @group.command("rely")
@@ -68,10 +63,7 @@ def rely(
     reading_id: ReadingId, work: Work = None, door: Door = None, agent: Agent = None, as_json: AsJson = False
 ) -> None:
     """Rest more work on a reading. That makes it due."""
-    with writing() as write:
-        session = Session(write, agent)
-        entry = readings.rely_on(session, reading_id, work, door)
-    _print_written(session, entry, as_json)
+    WRITTEN.show(readings.rely(None, reading_id, work, door, agent=agent), as_json)
 
 
 @group.command("confirm")
@@ -94,12 +86,10 @@ def confirm(
 ) -> None:
     """The person confirmed it: make it a decision that quotes them."""
     wording = Wording(title, text, source, quote)
-    with writing() as write:
-        session = Session(write, agent)
-        recorded = readings.confirm_reading(
-            session, reading_id, wording, supersedes or (), no_conflict=no_conflict
-        )
-    print_recorded(recorded, as_json)
+    recorded = readings.confirm(
+        None, reading_id, wording, supersedes or (), no_conflict=no_conflict, agent=agent
+    )
+    RECORDED.show(recorded, as_json)
 
 
 @group.command("drop")
@@ -116,40 +106,16 @@ def drop(
     as_json: AsJson = False,
 ) -> None:
     """The person contradicted it: drop it, and open a question for each piece of work that rests on it."""
-    with writing() as write:
-        session = Session(write, agent)
-        entry = readings.drop_reading(session, reading_id, why, fixed or ())
-    _print_written(session, entry, as_json)
-    if not as_json:
-        print_questions(one for one in session.memory.open_questions if one["about"] == entry["of"])
+    WRITTEN.show(readings.drop(None, reading_id, why, fixed or (), agent=agent), as_json)
 
 
 @group.command("due")
 def due(as_json: AsJson = False) -> None:
     """List the readings to ask about at the next pause: those expired, or relied on a second time."""
-    _print_list(Memory(Ledger.open().view).due, "No reading is due.", as_json)
+    DUE.show(readings.due(None), as_json)
 
 
 @group.command("list")
 def list_readings(everything: Everything = False, as_json: AsJson = False) -> None:
     """List the readings in force."""
-    memory = Memory(Ledger.open().view)
-    _print_list(memory.readings if everything else memory.in_force, "No reading is in force.", as_json)
-
-
-def _print_list(found: list[Reading], if_none: str, as_json: bool) -> None:
-    if as_json:
-        emit_json([one.to_json() for one in found])
-    elif found:
-        print_readings(found)
-    else:
-        say(if_none)
-
-
-def _print_written(session: Session, entry: Json, as_json: bool) -> None:
-    if as_json:
-        emit_json(entry)
-    else:
-        print_readings(
-            one for one in session.memory.readings if one.hash == entry.get("of", entry["entry_hash"])
-        )
+    READINGS.show(readings.list_readings(None, ended=everything), as_json)

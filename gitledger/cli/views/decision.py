@@ -1,20 +1,52 @@
-"""Printing decisions, questions and readings."""
+"""Decisions, questions and readings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from gitledger.cli.terminal.output import Styled, emit_json, folded, paragraph, say, table
+from gitledger.actions.memory.decisions import Listed, Recalled, Swept
+from gitledger.actions.memory.session import Written
+from gitledger.cli.terminal.output import Styled, emit_document, folded, paragraph, say, table
+from gitledger.cli.views.remarks import print_notes
+from gitledger.cli.views.view import View
+from gitledger.kinds.memory.brief import brief, brief_json
 from gitledger.kinds.memory.decide import Recorded
 from gitledger.kinds.memory.model import STANDING, WAITING, Decision, Item, Question, Reading
 from gitledger.kinds.memory.render import AI_PROPOSED
+from gitledger.kinds.memory.search import Match
+from gitledger.kinds.memory.sweep import Survey
+from gitledger.text import plural
 
 _STYLES = {STANDING: "green", WAITING: "yellow"}
 
 
-def print_decisions(decisions: Iterable[Decision]) -> None:
+def brief_within(limit: int) -> View[Recalled]:
+    def print_brief(recalled: Recalled) -> None:
+        emit_document(brief(recalled.memory, limit) or "No standing decision, open question or due reading.")
+
+    return View(print_brief, lambda one: brief_json(one.memory), notes=lambda one: print_notes(one.notes))
+
+
+def _print_listed(listed: Listed) -> None:
+    if listed.decisions:
+        _print_decisions(listed.decisions)
+    else:
+        say("There is no decision yet. Next: git chg decision add TITLE -m TEXT --source WHO")
+
+
+def _print_matches(matches: Sequence[Match]) -> None:
+    for decision, _ in matches:
+        _print_decisions([decision])
+        paragraph(decision["text"])
+        for successor in decision.superseded_by:
+            folded([f"  → superseded by {successor.id}: "], [successor["title"]])
+    if not matches:
+        say("No decision has those words. Try others, or: git chg decision list")
+
+
+def _print_decisions(decisions: Iterable[Decision]) -> None:
     table((Styled(one.id, "bold"), _status(one), one["date"], one["title"]) for one in decisions)
 
 
-def print_decision(decision: Decision) -> None:
+def _print_decision(decision: Decision) -> None:
     folded([Styled(decision.id, "bold"), "  ", _status(decision), "  "], [decision["title"]])
     verb = "imported" if decision.entry.get("imported") else "entered"
     facts = {
@@ -39,27 +71,48 @@ def print_decision(decision: Decision) -> None:
     _print_next(decision)
 
 
-def print_recorded(recorded: Recorded, as_json: bool) -> None:
+def _print_recorded(recorded: Recorded) -> None:
     decision = recorded.decision
-    if as_json:
-        emit_json(recorded.entry)
-        return
-    print_decisions([decision])
+    _print_decisions([decision])
     for old in decision.supersedes if decision.confirmed_by else ():
         say(f"It supersedes {old.id}.")
     if recorded.related:
         say("On the same subject, and still standing:")
-        print_decisions(recorded.related)
+        _print_decisions(recorded.related)
     _print_next(decision)
 
 
-def print_questions(questions: Iterable[Question]) -> None:
+def _print_survey(found: Survey) -> None:
+    _note_unread(found)
+    table((Styled(f"{place.path}:{place.line}", "yellow"), place.text) for place in found.left)
+    say(f"{plural(len(found.left), 'place')} left, {plural(len(found.fixed), 'file')} fixed.")
+    say(f"Fix what you can, and then run: git chg decision sweep {found.decision.id}")
+
+
+def _print_swept(swept: Swept) -> None:
+    folded([f"Swept after {swept.survey.decision.id}: "], [swept.entry["text"]])
+    _print_questions(swept.questions)
+
+
+def _note_unread(found: Survey) -> None:
+    if found.unread:
+        print_notes(
+            [f"{plural(len(found.unread), 'file')} over 1 MiB not searched, such as {found.unread[0]}"]
+        )
+
+
+def _print_written(written: Written) -> None:
+    _print_readings(written.readings)
+    _print_questions(written.questions)
+
+
+def _print_questions(questions: Iterable[Question]) -> None:
     table(
         (Styled(one.id, "bold"), one["date"], _outcome(one), _marked(one, one["text"])) for one in questions
     )
 
 
-def print_readings(readings: Iterable[Reading]) -> None:
+def _print_readings(readings: Iterable[Reading]) -> None:
     for one in readings:
         state = Styled(f"due: {one.due}", "yellow") if one.due else Styled(one.status, "dim")
         say(Styled(one.id, "bold"), "  ", state, f" as {one.decision.id}" if one.decision else "")
@@ -97,3 +150,31 @@ def _marked(item: Item, text: str) -> str:
 def _writer(item: Item) -> str:
     agent = f", through the agent {item['agent']}" if item["agent"] else ""
     return item["author"] + ("" if item.verified else " (unverified key)") + agent
+
+
+def _each_json(items: Sequence[Decision | Question | Reading]) -> object:
+    return [one.to_json() for one in items]
+
+
+def _matches_json(matches: Sequence[Match]) -> object:
+    return [{**one.decision.to_json(), "score": round(one.score, 3)} for one in matches]
+
+
+def _readings(when_none: str) -> View[Sequence[Reading]]:
+    return View(lambda found: _print_readings(found) if found else say(when_none), _each_json)
+
+
+DECISION = View(_print_decision, Decision.to_json)
+DECISIONS = View(
+    _print_listed, lambda one: _each_json(one.decisions), notes=lambda one: print_notes(one.notes)
+)
+MATCHES = View(_print_matches, _matches_json)
+RECORDED = View(_print_recorded, lambda recorded: recorded.entry)
+SURVEY = View(_print_survey, Survey.to_json)
+SWEPT = View(_print_swept, lambda swept: swept.entry, notes=lambda swept: _note_unread(swept.survey))
+WRITTEN = View(_print_written, lambda written: written.entry)
+QUESTIONS = View[Sequence[Question]](
+    lambda found: _print_questions(found) if found else say("No question is open."), _each_json
+)
+READINGS = _readings("No reading is in force.")
+DUE = _readings("No reading is due.")

@@ -2,12 +2,13 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gitledger.actions.journal import Exported, Imported
 from gitledger.actions.journal_client import Drafts, Linted
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say, tell
+from gitledger.cli.views.remarks import print_notes
 from gitledger.cli.views.view import View
 from gitledger.kinds.journal.marks import Handoff, Marked
 from gitledger.kinds.journal.rows import EDITS, Row
@@ -33,11 +34,6 @@ def print_lines(rows: Sequence[Row]) -> None:
 
 def print_exported(exported: Exported) -> None:
     say(f"Wrote {plural(len(exported.rows), 'row')} to {exported.file}.")
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        tell(Styled("note: ", "yellow"), note)
 
 
 def _rows_json(rows: Sequence[Row]) -> object:

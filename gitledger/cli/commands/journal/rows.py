@@ -9,6 +9,7 @@ import typer
 from gitledger.actions import journal
 from gitledger.cli.options import Agent, AllowSecret, AsJson
 from gitledger.cli.views import journal as views
+from gitledger.cli.views.remarks import print_notes
 from gitledger.errors import BadInput
 from gitledger.kinds.journal.exchange import PUBLISHED
 from gitledger.kinds.journal.rows import FAILURE, INTERNAL, KINDS
@@ -66,7 +67,7 @@ def add(
     piped = None if sys.stdin.isatty() else Path("-")
     added = journal.add(None, fields or file or piped, agent=agent, allow_secret=allow_secret)
     views.ADDED.show(added.rows, as_json)
-    views.print_notes(added.notes)
+    print_notes(added.notes)
 
 
 @commands.command("item")
@@ -100,7 +101,7 @@ def changed(
     """The statements to mark as new, changed or removed."""
     changes = journal.changed_since(None, since, with_notes=True)
     views.MARKS.show(changes.marks, as_json)
-    views.print_notes(changes.notes)
+    print_notes(changes.notes)
 
 
 @commands.command("last-handoff")

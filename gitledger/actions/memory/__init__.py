@@ -1,0 +1,1 @@
+"""Standing decisions, open questions and provisional readings."""
