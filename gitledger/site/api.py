@@ -7,12 +7,11 @@ from importlib import resources
 
 import orjson
 
-from gitledger.kinds.skills import records as skills
-from gitledger.kinds.skills.records import SkillRecord
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.site.evidence import Evidence
+from gitledger.site.pages import PAGES
 
 
 def api_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, bytes]]:
@@ -30,9 +29,10 @@ def api_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, bytes
         record = evidence.changes[row["entry_hash"]].record
         entries = [evidence.entry(one) for one in (record, *about[_subject(record)])]
         yield f"v1/{addresses[record.hash]}", _encoded(whole | row | {"entries": entries})
-    by_skill = _skill_documents(evidence)
-    for name, document in by_skill.items():
-        yield f"v1/{name}", _encoded(document)
+    folders = {folder: found for page in PAGES for folder, found in page.api_folders(evidence).items()}
+    for folder, documents in folders.items():
+        for name, document in documents.items():
+            yield f"v1/{folder}/{name}", _encoded(document)
     index = evidence.heading() | {
         "schema": "git-chg.api-index/1",
         "verification": evidence.report.to_json(),
@@ -41,7 +41,7 @@ def api_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, bytes
             evidence.changes[row["entry_hash"]].summary() | {"href": addresses[row["entry_hash"]]}
             for row in rows
         ],
-        **{kind: sorted(name for name in by_skill if name.startswith(kind)) for kind in ("attest", "eval")},
+        **{folder: sorted(f"{folder}/{name}" for name in documents) for folder, documents in folders.items()},
     }
     yield "v1/index.json", _encoded(index)
     for file in (resources.files(__package__) / "schemas").iterdir():
@@ -67,27 +67,6 @@ def _records_about(evidence: Evidence) -> dict[str, list[Record]]:
         if record.kind in (schema.DECISION, schema.WITHDRAWAL, schema.IMPORTED_DECISION):
             about[_subject(record)].append(record)
     return about
-
-
-def _skill_documents(evidence: Evidence) -> dict[str, Json]:
-    documents: dict[str, Json] = {}
-    for one in skills.every_record(evidence.view):
-        if one.fault is None:
-            kind, field = ("eval", "evals") if one.result else ("attest", "attestations")
-            empty = {"schema": f"git-chg.api-{kind}/1", "content_hash": one.content_hash, field: []}
-            name = f"{kind}/{one.content_hash.partition(':')[2]}"
-            documents.setdefault(name, empty)[field].append(_skill_item(one))
-    return documents
-
-
-def _skill_item(one: SkillRecord) -> Json:
-    said = {"result": one.result} if one.result else {"manifest": one.manifest}
-    return said | {
-        "signer": one.signer,
-        "digest": one.digest,
-        "imported": one.is_imported,
-        "entry": one.entry,
-    }
 
 
 def _encoded(document: Json) -> bytes:

@@ -5,6 +5,7 @@ from importlib import resources
 from gitledger.site.api import api_files
 from gitledger.site.bundles import data_files
 from gitledger.site.evidence import Evidence
+from gitledger.site.pages import PAGES
 from gitledger.site.rows import row_of
 
 
@@ -16,3 +17,7 @@ def site_files(evidence: Evidence) -> dict[str, bytes]:
     }
     # Without .nojekyll, GitHub Pages would rebuild a site that is published from a branch.
     return {**files, ".nojekyll": b"", **dict(api_files(evidence, rows)), **dict(data_files(evidence, rows))}
+
+
+def site_notes(evidence: Evidence) -> list[str]:
+    return [note for page in PAGES for note in page.notes(evidence)]

@@ -10,30 +10,18 @@ from collections.abc import Iterator
 
 from gitledger.changes.blame import blame
 from gitledger.errors import BadInput
-from gitledger.kinds.memory.memory import Memory
-from gitledger.kinds.memory.model import Item
-from gitledger.kinds.plans import records as plans
-from gitledger.kinds.plans.shape import PLAN_SCHEMA
-from gitledger.kinds.skills import evals
-from gitledger.kinds.skills import records as skills
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.scan.secrets import find_secrets
 from gitledger.site.evidence import Evidence
+from gitledger.site.pages import PAGES
 from gitledger.text import decode
 
 MAX_SHOWN_BYTES = 1024 * 1024
 _BUNDLE_SIZE = 40  # Changes, or files.
 _ON_FIRST_PAGE = 12
 _FIRST_PAGE_BYTES = 64 * 1024  # For each of its lists.
-# `bundleOf` in assets/store.js must agree.
-_BUNDLE_BY_SCHEMA = {
-    "git-chg.skill-": "skills",
-    "git-chg.plan/": "plans",
-    "git-chg.journal/": "journal",
-    "git-chg.memory/": "memory",
-}
 _CHANGE_KINDS = (schema.PROPOSAL, schema.DECISION, schema.WITHDRAWAL, *schema.IMPORTED)
 
 
@@ -43,10 +31,9 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
     bundles = _entry_bundles(evidence, shards)
     for row in rows:
         bundles[f"changes-{_shard(row['change_id'], shards)}"]["rows"].append(row)
-    bundles["skills"]["notes"] = _skill_notes(evidence)
-    bundles["plans"]["plans"] = list(_plans(evidence))
+    for page in PAGES:
+        bundles[page.name] |= page.data(evidence)
     bundles["other"]["landings"] = [landing.change for landing in evidence.view.landings()]
-    bundles["memory"]["items"] = list(_memory_items(Memory(evidence.view)))
     files = _files(evidence)
     findings = evidence.report.to_json()
     lists = {"problems": findings["problems"], "warnings": findings["warnings"], "drift": evidence.drift()}
@@ -72,7 +59,7 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
 
 
 def _entry_bundles(evidence: Evidence, shards: int) -> dict[str, Json]:
-    names = [*(f"changes-{n}" for n in range(shards)), *_BUNDLE_BY_SCHEMA.values(), "other"]
+    names = [*(f"changes-{n}" for n in range(shards)), *(page.name for page in PAGES), "other"]
     bundles: dict[str, Json] = {name: {"entries": {}, "blobs": {}, "rows": []} for name in names}
     for record in evidence.records:
         bundle = bundles[_bundle_of(record, shards)]
@@ -86,7 +73,7 @@ def _entry_bundles(evidence: Evidence, shards: int) -> dict[str, Json]:
 def _bundle_of(record: Record, shards: int) -> str:
     if record.kind in _CHANGE_KINDS:
         return f"changes-{_shard(record.change_id, shards)}"
-    return next((name for start, name in _BUNDLE_BY_SCHEMA.items() if record.kind.startswith(start)), "other")
+    return next((page.name for page in PAGES if record.kind.startswith(page.schema_start)), "other")
 
 
 def _shard(change_id: str, shards: int) -> int:
@@ -159,42 +146,3 @@ def _blamed(evidence: Evidence, path: str) -> Json:
         [place, origin] for place, origin in enumerate(origins) if not place or origin != origins[place - 1]
     ]
     return {"path": path, "content": b64encode(data).decode(), "blame": runs}
-
-
-def _skill_notes(evidence: Evidence) -> list[tuple[str, list[str]]]:
-    results = defaultdict(list)
-    for one in skills.every_record(evidence.view):
-        if one.fault is None and one.result:
-            results[one.content_hash].append(one.result)
-    return [(content_hash, evals.regressions(found)) for content_hash, found in results.items()]
-
-
-def _plans(evidence: Evidence) -> Iterator[Json]:
-    view = evidence.view
-    for stored in plans.plans_among(view.of_kind(PLAN_SCHEMA), view, view.trust):
-        decided = evidence.changes.get(stored.submission.hash) if stored.submission else None
-        changes = [evidence.changes[one.hash] for one in stored.changes(view) if one.hash in evidence.changes]
-        landed = [change.record for change in changes if evidence.landed_in(change)]
-        outcome = plans.outcome(plans.in_landing_order(view, landed), view)
-        yield {
-            "draft": stored.draft.hash,
-            "submission": decided.record.hash if decided else None,
-            "status": outcome or (decided.status if decided else plans.DRAFT),
-            "changes": [change.record.hash for change in changes],
-        }
-
-
-def _memory_items(memory: Memory) -> Iterator[Json]:
-    """`then` are the later entries about the item that count."""
-
-    def item(one: Item, status: str, *then: Json | None, by: str = "") -> Json:
-        later = [entry["entry_hash"] for entry in then if entry]
-        return {"hash": one.hash, "id": one.id, "status": status, "confirmed_by": by, "then": later}
-
-    for one in memory.decisions:
-        later = (*(newer.entry for newer in one.superseded_by), *(sweep.entry for sweep in one.sweeps))
-        yield item(one, one.status, *later, by=one.confirmed_by)
-    for question in memory.questions:
-        yield item(question, "open" if question.is_open else "closed", question.closure)
-    for reading in memory.readings:
-        yield item(reading, reading.status, reading.decision.entry if reading.decision else reading.drop)

@@ -25,7 +25,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "seal": "seal",
         "report": "report",
         "site": "site",
-        "web": "site",
+        "web": "web",
     },
     "Remember": {"decision": "decision", "question": "question", "reading": "reading", "journal": "journal"},
     "Connect": {

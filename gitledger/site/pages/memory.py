@@ -1,0 +1,27 @@
+"""Where each decision, question and reading stands."""
+
+from collections.abc import Iterator
+
+from gitledger.kinds.memory.memory import Memory
+from gitledger.kinds.memory.model import Item
+from gitledger.ledger.canonical import Json
+from gitledger.site.pages.page import Page
+
+
+def _items(memory: Memory) -> Iterator[Json]:
+    """`then` are the later entries about the item that count."""
+
+    def item(one: Item, status: str, *then: Json | None, by: str = "") -> Json:
+        later = [entry["entry_hash"] for entry in then if entry]
+        return {"hash": one.hash, "id": one.id, "status": status, "confirmed_by": by, "then": later}
+
+    for one in memory.decisions:
+        later = (*(newer.entry for newer in one.superseded_by), *(sweep.entry for sweep in one.sweeps))
+        yield item(one, one.status, *later, by=one.confirmed_by)
+    for question in memory.questions:
+        yield item(question, "open" if question.is_open else "closed", question.closure)
+    for reading in memory.readings:
+        yield item(reading, reading.status, reading.decision.entry if reading.decision else reading.drop)
+
+
+PAGE = Page("memory", "git-chg.memory/", lambda evidence: {"items": list(_items(Memory(evidence.view)))})
