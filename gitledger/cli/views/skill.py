@@ -1,23 +1,60 @@
-"""How scans, differences and records look on a terminal."""
+"""Skills' hashes, scans, differences and records. `skill scan` imports this, so it loads no git library."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from gitledger.actions.skills.files import Hashes
 from gitledger.cli.terminal.output import Part, Styled, say, table
+from gitledger.cli.views.remarks import print_warnings
+from gitledger.cli.views.view import View
 from gitledger.kinds.skills.capability import Item
 from gitledger.kinds.skills.diff import places
-from gitledger.kinds.skills.manifest import items_of
+from gitledger.kinds.skills.manifest import items_of, scan_json
 from gitledger.text import plural
 
 if TYPE_CHECKING:
+    from gitledger.actions.skills.asking import Verified
+    from gitledger.actions.skills.attest import Outcome
     from gitledger.kinds.skills.compared import SkillChange
+    from gitledger.kinds.skills.keyless import Verdict
+    from gitledger.kinds.skills.operands import Comparison
     from gitledger.kinds.skills.scanner import Scan
-    from gitledger.kinds.skills.validation import Report
 
 _SIGNS = {"added": Styled("+", "red"), "narrowed": Styled("~", "dim"), "removed": Styled("-", "green")}
 
 
-def print_scan(scan: "Scan") -> None:
+def recorded(noun: str, *, always_a_list: bool = False) -> "View[Outcome]":
+    def print_outcome(outcome: "Outcome") -> None:
+        for entry in outcome.entries:
+            name = entry["manifest"]["skill"]["name"] if "manifest" in entry else entry["result"]["verdict"]
+            say(Styled(entry["entry_hash"][:12], "dim"), f"  {entry['subjects'][0]}  {name}")
+        known = len(outcome.entries) - outcome.written
+        say(
+            f"Recorded {plural(outcome.written, noun)}",
+            f"; {known:,} in the ledger already." if known else ".",
+        )
+
+    def to_json(outcome: "Outcome") -> object:
+        return outcome.entries if always_a_list or len(outcome.entries) > 1 else outcome.entries[0]
+
+    return View(print_outcome, to_json, notes=lambda outcome: print_warnings(outcome.warnings))
+
+
+def _print_hashes(hashes: Hashes) -> None:
+    say(hashes.content_hash)
+    say(hashes.digest)
+
+
+def _print_listing(hashes: Hashes) -> None:
+    sys.stdout.buffer.write(hashes.listing)
+
+
+def _hashes_json(hashes: Hashes) -> object:
+    return {"content_hash": hashes.content_hash, "digest": hashes.digest}
+
+
+def _print_scan(scan: "Scan") -> None:
     say(Styled(f"{scan.name} {scan.version}".strip(), "bold"))
     table([("content hash", scan.content_hash), ("exact digest", scan.digest)])
     say()
@@ -46,7 +83,23 @@ def print_changes(changes: Sequence["SkillChange"]) -> None:
         say("No skill changed.")
 
 
-def print_dossier(known: dict[str, Any]) -> None:
+def _comparison_json(comparison: "Comparison") -> object:
+    skills = [change.to_json() for change in comparison.changes]
+    every = {
+        key: [item | {"skill": skill["path"]} for skill in skills for item in skill[key]]
+        for key in ("added", "removed", "narrowed")
+    }
+    named = [{key: skill[key] for key in ("path", "name", "before", "after")} for skill in skills]
+    return {"ok": not comparison.gains, **every, "skills": named}
+
+
+def _comparison_markdown(comparison: "Comparison") -> str:
+    from gitledger.kinds.skills.acknowledgement import Ruling, rulings_markdown
+
+    return rulings_markdown([Ruling(change) for change in comparison.changes]) or "No skill changed."
+
+
+def _print_dossier(known: dict[str, Any]) -> None:
     table((key.replace("_", " "), known[key]) for key in ("content_hash", "digest") if known[key])
     for title, print_row in (("attestations", _attestation), ("evals", _eval), ("approvals", _approval)):
         say()
@@ -62,7 +115,8 @@ def print_dossier(known: dict[str, Any]) -> None:
         say(Styled("warning: ", "yellow"), warning["message"], Styled(f" [{warning['code']}]", "dim"))
 
 
-def print_report(report: "Report", ledger_id: str) -> None:
+def _print_verified(verified: "Verified") -> None:
+    report, ledger_id = verified
     for row in report.records:
         if row["vouches"]:
             bundle = row["checks"].get("sigstore", {})
@@ -111,3 +165,21 @@ def _eval(row: dict[str, Any]) -> None:
 def _approval(row: dict[str, Any]) -> None:
     people = f", approved by {', '.join(row['approvers'])}" if row["approvers"] else ""
     say(f"  {row['change_id'] or 'baseline'}  {row['path'] or '.'}  {row['status']}{people}")
+
+
+HASHES = View(_print_hashes, _hashes_json)
+LISTING = View(_print_listing, _hashes_json)
+SCAN = View(_print_scan, scan_json)
+COMPARISON: "View[Comparison]" = View(
+    lambda comparison: print_changes(comparison.changes),
+    _comparison_json,
+    {"markdown": _comparison_markdown},
+    notes=lambda comparison: print_warnings(comparison.warnings),
+)
+DOSSIER = View(_print_dossier, lambda known: known)
+VERIFIED = View(_print_verified, lambda one: one.report.to_json() | {"ledger_id": one.ledger_id})
+BUNDLE: "View[Verdict]" = View(
+    lambda verdict: say(f"Sigstore {verdict.status}: {verdict.detail}"),
+    lambda verdict: {"ok": verdict.status == "verified", "sigstore": verdict._asdict()},
+)
+COMMENT = View[str](lambda outcome: say(f"comment {outcome}"), lambda outcome: {"comment": outcome})

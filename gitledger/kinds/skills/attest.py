@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitledger.errors import BadInput, Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.writer import Write, locked_write
+from gitledger.git.writer import Write
 from gitledger.kinds.skills import content, keyless, records, trees
 from gitledger.kinds.skills.folder import read_folder, skill_folder
 from gitledger.kinds.skills.keyless import Identity
@@ -28,14 +28,16 @@ class Signing(NamedTuple):
     keyless: bool = False
 
 
-class Outcome(NamedTuple):
-    entries: list[Json]
-    written: int  # The others were in the ledger already.
+class Batch(NamedTuple):
+    """Entries of one kind that are checked and not yet written."""
+
+    kind: str
+    drafts: list[Json]
+    subject: str
     warnings: list[str]
 
 
-def every_skill() -> list[Path]:
-    repo = Repo()
+def every_skill(repo: Repo) -> list[Path]:
     if folders := trees.work_tree_skills(repo):
         return [repo.need_work_tree() / folder for folder in folders]
     raise BadInput(
@@ -43,10 +45,9 @@ def every_skill() -> list[Path]:
     )
 
 
-def attest(
-    folders: Sequence[Path], source: PinnedSource | None, signing: Signing, *, fetch: bool, agent: str | None
-) -> Outcome:
-    repo = Ledger.open().repo
+def attestations(
+    repo: Repo, folders: Sequence[Path], source: PinnedSource | None, signing: Signing, *, fetch: bool
+) -> Batch:
     scans = _sound_scans(repo, folders)
     drafts = [_attestation(scan, path, source) for scan, path in scans]
     warnings = _ignored_files(repo, {path for _, path in scans if path})
@@ -56,12 +57,11 @@ def attest(
         raise Refused("source-mismatch", f"{folders[0]} is not what {source} holds", "copy the skill again")
     warnings += _add_sigstore(drafts, signing)
     subject = f"Attest {plural(len(scans), 'skill')}" if scans[1:] else f"Attest the skill {scans[0][0].name}"
-    return _append(ATTESTATION, drafts, subject, agent)._replace(warnings=warnings)
+    return Batch(ATTESTATION, drafts, subject, warnings)
 
 
-def add_evals(results: Sequence[Json], folder: Path | None, agent: str | None) -> Outcome:
+def evals(ledger: Ledger, results: Sequence[Json], folder: Path | None) -> Batch:
     """`folder` is the skill that was evaluated. Without it, one with that hash is looked for here."""
-    ledger = Ledger.open()
     if find_secrets(canonical(list(results)).decode()):
         raise Refused(
             "secret", "the result holds a likely live secret", "remove it: the ledger cannot forget"
@@ -77,7 +77,7 @@ def add_evals(results: Sequence[Json], folder: Path | None, agent: str | None) -
             warnings.append(f"no skill or attestation here has the hash {wanted}")
         drafts.append({"result": result} | (_identity(ledger.repo, known[wanted]) if wanted in known else {}))
     subject = f"Record {plural(len(drafts), 'skill eval')}"
-    return _append(EVAL, drafts, subject, agent)._replace(warnings=warnings)
+    return Batch(EVAL, drafts, subject, warnings)
 
 
 def _sound_scans(repo: Repo, folders: Sequence[Path]) -> list[tuple[Scan, str | None]]:
@@ -153,18 +153,17 @@ def _identity(repo: Repo, folder: Path) -> Json:
     return {"digest": scan.digest, "name": scan.name} | ({"path": path} if path else {})
 
 
-def _append(kind: str, drafts: Sequence[Json], subject: str, agent: str | None) -> Outcome:
-    """Saying again what you have said already adds nothing."""
-    with locked_write(None, lambda *_: None) as write:
-        view, entries = write.ledger.view, list[Json]()
-        for draft in drafts:
-            fields = records.with_subjects(kind, draft)
-            said = [one for one in records.about(view, fields["subjects"][0]) if _says(one.entry, fields)]
-            own = next((one.entry for one in said if _is_own(write, one)), None)
-            entries.append(own or write.add_authored(kind, ENTRY_TYPES[kind], fields, agent))
-        if write.added:
-            write.commit(subject, "\n".join(entry["subjects"][0] for entry in entries[:50]))
-        return Outcome(entries, len(write.added), [])
+def append(write: Write, batch: Batch, agent: str | None) -> list[Json]:
+    """Saying again what you have said already adds nothing, and gives the earlier entry."""
+    view, kind, entries = write.ledger.view, batch.kind, list[Json]()
+    for draft in batch.drafts:
+        fields = records.with_subjects(kind, draft)
+        said = [one for one in records.about(view, fields["subjects"][0]) if _says(one.entry, fields)]
+        own = next((one.entry for one in said if _is_own(write, one)), None)
+        entries.append(own or write.add_authored(kind, ENTRY_TYPES[kind], fields, agent))
+    if write.added:
+        write.commit(batch.subject, "\n".join(entry["subjects"][0] for entry in entries[:50]))
+    return entries
 
 
 def _says(entry: Json, fields: Json) -> bool:

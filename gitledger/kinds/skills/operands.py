@@ -25,9 +25,15 @@ class Comparison(NamedTuple):
     changes: list[SkillChange]
     warnings: list[str]
 
+    @property
+    def gains(self) -> bool:
+        return any(change.difference.added for change in self.changes)
+
 
 class Operands:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path | None) -> None:
+        """The repository at `folder` is opened only if an operand needs it."""
+        self._folder = folder
         self._warnings: list[str] = []
 
     def compare(self, first: str, second: str) -> Comparison:
@@ -40,7 +46,7 @@ class Operands:
 
     @cached_property
     def _store(self) -> ObjectStore:
-        return ObjectStore(Repo())
+        return ObjectStore(Repo(self._folder))
 
     def _side(self, operand: Side | GitTree, other: str) -> Side | None:
         """A whole revision stands for its version of the skill that the other operand names."""
@@ -87,7 +93,7 @@ class Operands:
         return self._store.repo.relative(path) if path.partition("/")[0] in (".", "..") else path.rstrip("/")
 
     def _attested(self, text: str) -> Side:
-        view = Ledger.open().view
+        view = Ledger.open(self._folder).view
         found = [one for one in records.about(view, records.full_hash(view, text) or "") if one.manifest]
         trusted = [one for one in found if one.signer and one.digest] or found
         if not trusted:

@@ -1,16 +1,17 @@
 """`git chg skill`. Each command imports what it needs, so that a scan does not wait for git or signatures."""
 
 import os
-import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gitledger.cli.commands import skill_records
+from gitledger.actions.skills.files import hashes
+from gitledger.cli.commands.skill import records
+from gitledger.cli.format_option import with_format
 from gitledger.cli.options import AsJson
-from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say, tell
+from gitledger.cli.views import skill as views
+from gitledger.files import read_text
 
 app = typer.Typer()
 group = typer.Typer(help="Know what a skill can do before you trust it.", no_args_is_help=True)
@@ -29,17 +30,7 @@ def hash_(
     as_json: AsJson = False,
 ) -> None:
     """Print a skill's content hash (SkillProof's) and its exact digest, which alone binds trust."""
-    from gitledger.kinds.skills import content
-    from gitledger.kinds.skills.folder import read_folder, skill_folder
-
-    files = read_folder(skill_folder(folder))
-    if as_json:
-        emit_json({"content_hash": content.content_hash(files), "digest": content.digest(files)})
-    elif listing:
-        sys.stdout.buffer.write(content.listing(content.file_hashes(files)))
-    else:
-        say(content.content_hash(files))
-        say(content.digest(files))
+    (views.LISTING if listing else views.HASHES).show(hashes(folder), as_json)
 
 
 @group.command()
@@ -54,59 +45,33 @@ def scan(
 
     It also checks SKILL.md against the Agent Skills specification, and needs no repository.
     """
-    from gitledger.cli.views.skill import print_scan
-    from gitledger.kinds.skills.manifest import scan_json
     from gitledger.kinds.skills.scanner import scan_folder
 
     found = scan_folder(folder)
-    if as_json:
-        emit_json(scan_json(found))
-    else:
-        print_scan(found)
+    views.SCAN.show(found, as_json)
     raise typer.Exit(int(strict and bool(found.findings)))
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    JSON = "json"
-
-
 @group.command()
+@with_format(views.COMPARISON, text="text", case_sensitive=True)
 def diff(
     before: Annotated[str, typer.Argument(metavar="A", help="A folder, REV, REV:PATH, hash or saved scan.")],
     after: Annotated[str, typer.Argument(metavar="B", help="The same. Two revisions compare every skill.")],
-    form: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    form: str = "text",
     as_json: AsJson = False,
 ) -> None:
     """Show the capabilities that B adds to A and removes from it. Exit 1 if it adds any."""
-    from gitledger.cli.views.skill import print_changes
-    from gitledger.kinds.skills.acknowledgement import Ruling, rulings_markdown
-    from gitledger.kinds.skills.operands import Operands
+    from gitledger.actions.skills.asking import compare
 
-    changes, warnings = Operands().compare(before, after)
-    gains = any(change.difference.added for change in changes)
-    for warning in warnings:
-        tell(Styled("warning: ", "yellow"), warning)
-    if as_json or form == Format.JSON:
-        skills = [change.to_json() for change in changes]
-        every = {
-            key: [item | {"skill": skill["path"]} for skill in skills for item in skill[key]]
-            for key in ("added", "removed", "narrowed")
-        }
-        named = [{key: skill[key] for key in ("path", "name", "before", "after")} for skill in skills]
-        emit_json({"ok": not gains, **every, "skills": named})
-    elif form == Format.MARKDOWN:
-        emit_document(rulings_markdown([Ruling(change) for change in changes]) or "No skill changed.")
-    else:
-        print_changes(changes)
-    raise typer.Exit(int(gains))
+    comparison = compare(None, before, after)
+    views.COMPARISON.show(comparison, as_json, form)
+    raise typer.Exit(int(comparison.gains))
 
 
-group.command()(skill_records.attest)
-group.command()(skill_records.show)
-group.command()(skill_records.verify)
-group.add_typer(skill_records.evals, name="eval")
+group.command()(records.attest)
+group.command()(records.show)
+group.command()(records.verify)
+group.add_typer(records.evals, name="eval")
 
 
 @group.command()
@@ -119,13 +84,8 @@ def comment(
 
     It reads GITHUB_TOKEN, GITHUB_REPOSITORY and GITHUB_API_URL. An empty file creates no comment.
     """
-    from gitledger.files import read_text
     from gitledger.kinds.skills.comment import PullRequest
 
     api = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
     repository, token = (os.environ.get(name, "") for name in ("GITHUB_REPOSITORY", "GITHUB_TOKEN"))
-    outcome = PullRequest(api, repository, number, token).post(read_text(file))
-    if as_json:
-        emit_json({"comment": outcome})
-    else:
-        say(f"comment {outcome}")
+    views.COMMENT.show(PullRequest(api, repository, number, token).post(read_text(file)), as_json)

@@ -1,0 +1,1 @@
+"""Skills. `files` needs no repository, and loads no git library."""
