@@ -1,6 +1,8 @@
 """What a kind of record tells the rest of the program. Each package defines one, as `KIND`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -35,6 +37,12 @@ class KindStatus(NamedTuple):
     problems: "list[Finding]"
 
 
+class Importer(NamedTuple):
+    recognises: Callable[[Path], bool]
+    # Adds to the write what the ledger lacks, and says how many records that was. The string is the agent.
+    add: "Callable[[Write, Path, str | None], int]"
+
+
 class RecordKind(NamedTuple):
     """Every hook imports these definitions, so each function imports its work only once it is needed."""
 
@@ -60,3 +68,9 @@ class RecordKind(NamedTuple):
     status: "Callable[[Ledger], KindStatus] | None" = None
     # In words, what waits for a reviewer and is no change, so that `review` can say that it left it out.
     awaiting_reviewer: "Callable[[View], list[str]] | None" = None
+    # What `import` does with a file or folder in the kind's published form.
+    importer: Importer | None = None
+    # The published files, by their path below the given folder. It refuses if writing them would lose data.
+    export: "Callable[[View, Path], dict[str, bytes]] | None" = None
+    # What the shell completes, by topic. An argument's topic is its metavar.
+    names: "Mapping[str, Callable[[Ledger], Iterable[str]]]" = MappingProxyType({})

@@ -12,7 +12,7 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.scan.model import Edit
 
-KINDS = (skills.KIND, plans.KIND, memory.KIND, journal.KIND)
+KINDS = (skills.KIND, plans.KIND, journal.KIND, memory.KIND)
 GENERATED_FILES = tuple(path for kind in KINDS for path in kind.generated_files)
 
 

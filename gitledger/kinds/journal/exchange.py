@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text
-from gitledger.git.ledger import Ledger
+from gitledger.git.view import View
 from gitledger.git.writer import Write
 from gitledger.kinds.journal.intake import accept, json_lines
 from gitledger.kinds.journal.rows import REQUIRED, Row
@@ -42,9 +42,11 @@ def import_rows(write: Write, path: Path, agent: str | None, allow_secret: bool 
     return add_rows(write, new, agent)
 
 
-def export_files(ledger: Ledger) -> dict[str, bytes]:
-    rows = all_rows(ledger.view)
-    return {PUBLISHED: published_form(rows)} if rows else {}
+def export_files(view: View, destination: Path) -> dict[str, bytes]:
+    if not (rows := all_rows(view)):
+        return {}
+    refuse_losing_rows(destination / PUBLISHED, rows)
+    return {PUBLISHED: published_form(rows)}
 
 
 def published_form(rows: list[Row]) -> bytes:

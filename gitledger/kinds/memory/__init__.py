@@ -1,8 +1,10 @@
 """Standing decisions, open questions and provisional readings, and the two files written from them."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitledger.kinds.kind import KindStatus, Pending, RecordKind, Section
+from gitledger.kinds.kind import Importer, KindStatus, Pending, RecordKind, Section
 from gitledger.text import plural
 
 if TYPE_CHECKING:
@@ -87,6 +89,26 @@ def _awaiting_reviewer(view: "View") -> list[str]:
     return [f"{count} that a reviewer has yet to confirm; see `git chg decision list`"]
 
 
+def _recognises(path: Path) -> bool:
+    from gitledger.kinds.memory import importing
+
+    return bool(importing.files_to_import(path))
+
+
+def _import(write: "Write", path: Path, agent: str | None) -> int:
+    from gitledger.kinds.memory import importing
+
+    return importing.import_path(write, path, agent)
+
+
+def _ids(letter: str, ledger: "Ledger") -> list[str]:
+    from gitledger.kinds.memory.memory import Memory
+
+    memory = Memory(ledger.view)
+    items = (*memory.decisions, *memory.open_questions, *memory.in_force)
+    return [item.id for item in items if item.id[0] == letter]
+
+
 KIND = RecordKind(
     problems=_problems,
     generated_files=FILES,
@@ -97,4 +119,6 @@ KIND = RecordKind(
     change_sections=_change_sections,
     status=_status,
     awaiting_reviewer=_awaiting_reviewer,
+    importer=Importer(_recognises, _import),
+    names={f"{letter}-xxx": partial(_ids, letter) for letter in "DQA"},
 )

@@ -35,7 +35,9 @@ def files_to_import(path: Path) -> list[Path]:
     return []
 
 
-def import_path(write: Write, path: Path, agent: str | None) -> None:
+def import_path(write: Write, path: Path, agent: str | None) -> int:
+    """Says how many entries it added."""
+    before = len(write.added)
     session, top = Session(write, agent), write.ledger.repo.need_work_tree()
     session.need_reviewer("import decisions and questions")
     files = {file.resolve(): file for file in files_to_import(path)}
@@ -47,6 +49,7 @@ def import_path(write: Write, path: Path, agent: str | None) -> None:
         _import_file(session, read_text(file, MAX_BYTES), typed)
     if write.added:
         session.stage(imported=[name for file, name in own.items() if file in files])
+    return len(write.added) - before
 
 
 def _import_file(session: Session, text: str, file: Path) -> None:

@@ -31,4 +31,12 @@ def _change_fields(ledger: "Ledger", change: "Record") -> "Json":
     return {"impact": impact_of_change(ledger, change)}
 
 
-KIND = RecordKind(annotate=_annotate, change_sections=_change_sections, change_fields=_change_fields)
+def _ids(ledger: "Ledger") -> list[str]:
+    from gitledger.kinds.plans.records import all_plans
+
+    return [plan.id for plan in all_plans(ledger)]
+
+
+KIND = RecordKind(
+    annotate=_annotate, change_sections=_change_sections, change_fields=_change_fields, names={"plan": _ids}
+)

@@ -1,14 +1,16 @@
 """Skills: what one can do, and the attestations and evals that the ledger keeps about it."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitledger.kinds.kind import RecordKind, Section
+from gitledger.kinds.kind import Importer, RecordKind, Section
 
 if TYPE_CHECKING:
     from gitledger.changes.draft import Draft
     from gitledger.gate.findings import Finding
     from gitledger.git.ledger import Ledger
     from gitledger.git.view import View
+    from gitledger.git.writer import Write
     from gitledger.ledger.record import Record
     from gitledger.scan.model import Edit
 
@@ -45,6 +47,29 @@ def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") ->
     return [Section("skills", changes)] if changes else []
 
 
+def _recognises(path: Path) -> bool:
+    from gitledger.kinds.skills import published
+
+    return bool(published.files_to_import(path))
+
+
+def _import(write: "Write", path: Path, agent: str | None) -> int:
+    from gitledger.kinds.skills import published
+
+    return len(published.import_path(write, path, agent))
+
+
+def _export(view: "View", destination: Path) -> dict[str, bytes]:
+    from gitledger.kinds.skills import published
+
+    return published.published_files(view)
+
+
 KIND = RecordKind(
-    annotate=_annotate, problems=_problems, excusable=_excusable, change_sections=_change_sections
+    annotate=_annotate,
+    problems=_problems,
+    excusable=_excusable,
+    change_sections=_change_sections,
+    importer=Importer(_recognises, _import),
+    export=_export,
 )
