@@ -161,17 +161,18 @@ def serve() -> NoReturn:
     """The life of a worker."""
     import pickle
 
-    threshold, job = pickle.load(sys.stdin.buffer)
+    requests, answers = os.fdopen(0, "rb"), os.fdopen(1, "wb")
+    threshold, job = pickle.load(requests)
     gc.set_threshold(*threshold)
     with suppress(EOFError):
         while True:
-            item = pickle.load(sys.stdin.buffer)
+            item = pickle.load(requests)
             try:
                 answer: tuple[object, Exception | None] = job(item), None
             except Exception as error:
                 answer = None, error
-            sys.stdout.buffer.write(pickle.dumps(answer))
-            sys.stdout.buffer.flush()
+            answers.write(pickle.dumps(answer))
+            answers.flush()
     os._exit(0)
 
 

@@ -5,6 +5,41 @@ import pytest
 
 from tests.support.world import Team, World, copy_world
 
+# `pytest -m quick`: files and folders that need only Python, git and OpenSSH, on any system.
+QUICK = [
+    Path(__file__).parent / name
+    for name in (
+        "test_layout.py",
+        "ledger",
+        *(f"gate/test_{name}.py" for name in ("against_reference", "custody", "landing", "rules", "status")),
+        "scan/test_engine.py",
+        "scan/test_safeguards.py",
+        "scan/test_settings.py",
+        "cli/test_demo.py",
+        "system/test_system.py",
+        "system/test_stories.py",
+    )
+]
+
+
+def _is_quick(path):
+    return any(path.is_relative_to(one) for one in QUICK)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Other files may import what only Linux has."""
+    if config.option.markexpr == "quick" and collection_path.is_file() and not _is_quick(collection_path):
+        return True
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    assert [path for path in QUICK if not path.exists()] == []
+    for item in items:
+        if _is_quick(item.path):
+            item.add_marker("quick")
+
 
 @pytest.fixture(scope="session")
 def shared_data():

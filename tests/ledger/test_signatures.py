@@ -79,7 +79,7 @@ def ssh_keygen(*arguments, check=True):
 
 
 def ssh_keygen_accepts(armoured, folder):
-    (folder / "sig").write_text(armoured)
+    (folder / "sig").write_bytes(armoured.encode())
     return not ssh_keygen(
         "-Y", "check-novalidate", "-n", "git-chg", "-s", folder / "sig", check=False
     ).returncode

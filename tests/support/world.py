@@ -6,18 +6,28 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
-from tests.support.runner import run_forked
+from tests.support.runner import run_command
 
 RULES = (
     "# Rules\n\nBe brief.\n\nRun the tests.\n\nWrite in English.\n\nName things well.\n\nKeep files small.\n"
 )
+_NEEDED_BY_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP") if sys.platform == "win32" else ()
+
+
+def _bytes(given):
+    return given if isinstance(given, bytes) else given.encode(errors="surrogateescape")
 
 
 class Result:
     def __init__(self, done):
-        self.code, self.out, self.err = done.returncode, done.stdout, done.stderr
+        self.code = done.returncode
+        self.out, self.err = (
+            one.decode(errors="surrogateescape") if isinstance(one, bytes) else one
+            for one in (done.stdout, done.stderr)
+        )
         self.text = self.out + self.err
 
     @property
@@ -47,11 +57,15 @@ class Clone:
             settings = f"[user]\nname = {name}\nemail = {self.email}\n[init]\ndefaultBranch = main\n"
             (self.home / ".gitconfig").write_text(settings + "[gc]\nauto = 0\n[maintenance]\nauto = false\n")
         self.env = {
-            "PATH": os.pathsep.join([str(world.programs or Path(sys.executable).parent), os.environ["PATH"]]),
+            "PATH": os.pathsep.join(
+                [str(world.programs or sysconfig.get_path("scripts")), os.environ["PATH"]]
+            ),
             "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CEILING_DIRECTORIES": str(world.root),
-            "LC_ALL": "C.UTF-8",
+            "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+            **{name: os.environ[name] for name in _NEEDED_BY_WINDOWS if name in os.environ},
         }
 
     def run(self, *command, code=0, stdin="", env=None):
@@ -59,11 +73,11 @@ class Clone:
             list(map(str, command)),
             cwd=self.path,
             env=self.env | (env or {}),
-            input=stdin,
+            input=_bytes(stdin),
             capture_output=True,
-            text=True,
-            errors="surrogateescape",
         )
+        # ssh, and so git through it, ends its messages with CRLF.
+        done.stdout, done.stderr = (re.sub(rb"\r\n?", b"\n", one) for one in (done.stdout, done.stderr))
         return Result(done).expecting(code)
 
     def git(self, *arguments, **options):
@@ -73,8 +87,7 @@ class Clone:
         """`code=None` accepts any exit code."""
         if self.world.programs:
             return self.run(self.world.programs / "git-chg", *arguments, code=code, stdin=stdin, env=env)
-        given = stdin if isinstance(stdin, bytes) else stdin.encode()
-        done = run_forked(list(map(str, arguments)), self.path, self.env | (env or {}), given)
+        done = run_command(list(map(str, arguments)), self.path, self.env | (env or {}), _bytes(stdin))
         return Result(done).expecting(code)
 
     def at(self, path):
@@ -168,7 +181,7 @@ class World:
 
     def clone(self, name, *options, person=None, source="server.git"):
         self.folder(".", person or name).git(
-            "clone", "-q", "--template=", *options, f"file://{self.root / source}", name
+            "clone", "-q", "--template=", *options, f"file://{(self.root / source).as_posix()}", name
         )
         return self.folder(name, person)
 

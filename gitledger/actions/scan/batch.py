@@ -58,5 +58,5 @@ def _edit(line: str, where: str) -> Edit:
 
 def _bad(message: str) -> BadInput:
     return BadInput(
-        "bad-batch", message, 'write one object a line: {"path": "CLAUDE.md", "before": "", "after": "…"}'
+        "bad-batch", message, 'write one object a line: {"path": "AGENTS.md", "before": "", "after": "…"}'
     )
