@@ -93,6 +93,11 @@ def shell() -> str:
     return next((str(file) for file in found if file.is_absolute() and file.is_file()), "sh")
 
 
+def has_display() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform in ("darwin", "win32") or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

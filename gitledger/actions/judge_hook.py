@@ -1,6 +1,5 @@
 """The verdict of a git hook on a commit or a push. Each hook imports only the judge that it needs."""
 
-import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from gitledger.gate.custody import ALTERED, MISSING
 from gitledger.gate.findings import Finding
 from gitledger.git.repo import Repo
 from gitledger.ledger.layout import LAYOUTS
+from gitledger.system import from_git
 
 
 class PushedRef(NamedTuple):
@@ -74,7 +74,7 @@ def _judge_shallow(repo: Repo, *, staged: bool) -> Report:
     if staged:
         folders = [folder for layout in layouts for folder in layout.record_folders]
         options = ("--cached", "--name-status", "--diff-filter=a", "-z")
-        words = os.fsdecode(repo.git("diff-index", *options, "HEAD", "--", *folders)).split("\0")
+        words = from_git(repo.git("diff-index", *options, "HEAD", "--", *folders)).split("\0")
         for status, path in zip(words[::2], words[1::2], strict=False):
             code, how = (MISSING, "drops") if status == "D" else (ALTERED, "rewrites")
             fix = f"git restore --source=HEAD --staged --worktree -- {shlex.quote(path)}"

@@ -1,7 +1,6 @@
 """The two ends of a push: what each knows was accepted, and the server's pin on its ledger."""
 
 import json
-import os
 import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from gitledger.files import write_atomically
 from gitledger.gate.findings import Finding
 from gitledger.git.history import History
 from gitledger.git.repo import Repo
+from gitledger.system import from_git
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}")
 _HEADS = "refs/heads/"
@@ -67,7 +67,7 @@ def _real_branch(repo: Repo, branch: str, accepted: Container[str]) -> str:
     """A push to a symbolic ref, such as a `master` kept after a rename, moves the branch that it names."""
     if branch in accepted:
         return branch
-    target = os.fsdecode(repo.attempt("symbolic-ref", "-q", _HEADS + branch).stdout).removesuffix("\n")
+    target = from_git(repo.attempt("symbolic-ref", "-q", _HEADS + branch).stdout).removesuffix("\n")
     return target.removeprefix(_HEADS) if target.startswith(_HEADS) else branch
 
 

@@ -9,6 +9,7 @@ from gitledger.cli.terminal.output import Styled, tell
 from gitledger.cli.views.findings import print_findings
 from gitledger.cli.views.flags import print_flags
 from gitledger.errors import BadInput, ChgError
+from gitledger.system import from_git
 
 _MAX_INPUT_BYTES = 16 * 1024 * 1024
 
@@ -33,7 +34,7 @@ def _read_refs() -> str:
     data = sys.stdin.buffer.read(_MAX_INPUT_BYTES + 1)
     if len(data) > _MAX_INPUT_BYTES:
         raise BadInput("bad-hook-input", "this push names too many refs", "push them in several goes")
-    return os.fsdecode(data)
+    return from_git(data)
 
 
 def _ref_from_framework() -> PushedRef | None:

@@ -1,6 +1,6 @@
 """What one verified replay of one branch found, in the form that the site and the report share."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -106,4 +106,6 @@ class Evidence:
 
 
 def _utc(seconds: int) -> str:
-    return datetime.fromtimestamp(min(seconds, _LAST_SECOND), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    # On Windows, `fromtimestamp` ends with the year 3000.
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(seconds, _LAST_SECOND))
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -110,14 +110,16 @@ def test_workers_check_a_long_push_in_quarantine(restricted, long, tmp_path):
     alice.commit()
     assert "record-altered" in alice.push(server.path, "main", code=1).codes
     assert all(line.startswith("-E -P ") for line in restricted.started("serve()") or [""])
-    assert alice.git("push", "-q", server.path, "main~1:refs/heads/main").err == ""
+    alice.push(server.path, "main~1:refs/heads/main")
+    assert server.head("main") == alice.head("main~1")
     assert restricted.started("serve()")
 
 
 def test_an_application_that_calls_the_api_is_not_run_again_by_workers(restricted, long, tmp_path):
     user = restricted.world(tmp_path).folder("user")
     user.write(
-        "app.py", f"import gitledger\nprint('started')\nprint(gitledger.Ledger({str(long.path)!r}).verify().ok)\n"
+        "app.py",
+        f"import gitledger\nprint('started')\nprint(gitledger.open_ledger({str(long.path)!r}).verify().ok)\n",
     )
     assert user.run(restricted.python, "app.py").text == "started\nTrue\n"
     assert restricted.started("serve()")

@@ -1,6 +1,5 @@
 """`web`."""
 
-import os
 import sys
 import webbrowser
 from contextlib import suppress
@@ -12,6 +11,7 @@ import typer
 from gitledger.actions.site import serving
 from gitledger.cli.site_options import Revision, Root
 from gitledger.cli.views.site import print_served
+from gitledger.system import has_display
 
 app = typer.Typer()
 
@@ -27,8 +27,6 @@ def web(
     with suppress(KeyboardInterrupt), serving(None, port, revision=revision, root=root) as served:
         print_served(served)
         sys.stdout.flush()
-        # Without a display, a text browser would take over the terminal.
-        has_display = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-        if has_display and sys.stdout.isatty() and not no_open:
+        if has_display() and sys.stdout.isatty() and not no_open:
             Thread(target=webbrowser.open, args=[served.server.url], daemon=True).start()
         served.server.serve_forever()

@@ -77,7 +77,7 @@ def append_step_summary(markdown: str) -> None:
     """A summary that cannot be written changes no verdict."""
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
-            with Path(name).open("a", encoding="utf-8") as file:
+            with Path(name).open("a", encoding="utf-8", newline="\n") as file:
                 file.write(markdown)
         except OSError as error:
             tell(f"warning: cannot write the step summary to {name}: {error.strerror}")

@@ -1,6 +1,5 @@
 """The sweep that ends a supersession: what was fixed, and a question for each place that was not."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from gitledger.kinds.memory.wording import OldWording, Phrase, lines_with
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.versions import EXECUTABLE, FILE
 from gitledger.scan.secrets import mask_secrets
+from gitledger.system import from_git
 from gitledger.text import decode, with_unix_newlines
 
 MAX_PLACES = 100
@@ -127,7 +127,7 @@ def _is_searched(ledger: Ledger, path: str) -> bool:
 
 
 def _tracked(ledger: Ledger) -> list[str]:
-    listed = os.fsdecode(ledger.repo.git("ls-files", "-z")).split("\0")
+    listed = from_git(ledger.repo.git("ls-files", "-z")).split("\0")
     return [path for path in dict.fromkeys(listed) if path and _is_searched(ledger, path)]
 
 

@@ -9,6 +9,7 @@ from gitledger.gate.sources import Node
 from gitledger.git.repo import Repo
 from gitledger.git.view import View
 from gitledger.ledger.versions import SYMLINK
+from gitledger.system import from_git
 
 _MAX_BYTES = 8 * 1024 * 1024
 # Stands for what is too large, or no regular file. No reader takes it for text.
@@ -51,7 +52,7 @@ def work_tree_files(repo: Repo) -> Files:
         f":(top,exclude){prefix}ledger/{name}/" for prefix in ("", ".chg/") for name in ("entries", "blobs")
     )
     listed = repo.git("-C", str(top), "ls-files", "-z", "-co", "--exclude-standard", "--", ":/", *records)
-    paths = filter(None, os.fsdecode(listed).split("\0"))
+    paths = filter(None, from_git(listed).split("\0"))
     return Files({path: partial(_read_file, top, path) for path in paths if os.path.lexists(f"{top}/{path}")})
 
 

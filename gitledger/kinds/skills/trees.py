@@ -15,6 +15,7 @@ from gitledger.git.repo import Repo
 from gitledger.kinds.skills.content import SUBMODULE, Budget, File, Files, is_skill_file, skill_file
 from gitledger.kinds.skills.source import PinnedSource, checked_url, is_local
 from gitledger.ledger.layout import LAYOUTS
+from gitledger.system import from_git
 from gitledger.text import visible
 
 RECORD_FOLDERS = tuple(folder for layout in LAYOUTS.values() for folder in layout.record_folders)
@@ -33,7 +34,7 @@ def tree_files(store: ObjectStore, tree: GitTree, folder: str, skip: tuple[str, 
 
 def is_skill(store: ObjectStore, tree: GitTree, folder: str) -> bool:
     inner = tree.subtree(folder)
-    name = skill_file(map(os.fsdecode, store.listing(inner.oid)))
+    name = skill_file(map(from_git, store.listing(inner.oid)))
     return name is not None and inner.node(name) is not None
 
 
@@ -52,7 +53,7 @@ def work_tree_skills(repo: Repo) -> list[str]:
     listed = repo.git(
         "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(icase)*skill.md"
     )
-    paths = (path for path in os.fsdecode(listed).split("\0") if is_skill_file(path))
+    paths = (path for path in from_git(listed).split("\0") if is_skill_file(path))
     return sorted({posixpath.dirname(path) for path in paths if os.path.lexists(top / path)})
 
 
@@ -65,7 +66,7 @@ def path_in(repo: Repo, folder: Path) -> str | None:
 
 def ignored_paths(repo: Repo) -> list[str]:
     listed = repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [path for path in os.fsdecode(listed).split("\0") if path]
+    return [path for path in from_git(listed).split("\0") if path]
 
 
 def fetch_source(source: PinnedSource) -> Files:
@@ -104,12 +105,13 @@ def _fetch(repo: Repo, url: str, option: str, refspec: str) -> str:
     if is_local(url) and not url.startswith("file://"):
         url = str(Path(url).absolute())
     done = repo.attempt(*_FETCH, option, "--", url, refspec, env=_SAFE_TRANSPORTS)
-    return (" ".join(os.fsdecode(done.stderr).split())[:300] or "git failed") if done.returncode else ""
+    return (" ".join(from_git(done.stderr).split())[:300] or "git failed") if done.returncode else ""
 
 
 @contextmanager
 def _scratch_repository() -> Iterator[Repo]:
-    with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
+    # Windows cannot delete a pack while libgit2 has it mapped.
+    with tempfile.TemporaryDirectory(prefix="git-chg-", ignore_cleanup_errors=True) as folder:
         plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         options = ("--quiet", "--bare", "--template=", "--object-format=sha1")
         subprocess.run(["git", "init", *options, folder], env=plain, check=True, capture_output=True)
