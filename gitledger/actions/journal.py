@@ -88,10 +88,13 @@ def changed_since(folder: Path | None, since: str | None = None, *, with_notes: 
     return Changes(marks.marks_from(view, rows, day), notes)
 
 
-def last_handoff(folder: Path | None, doc: str | None = None) -> Handoff | None:
-    """The package with the latest date in its name, for one document or for any."""
+def last_handoff(folder: Path | None, doc: str | None = None, *, may_be_file: bool = False) -> Handoff | None:
+    """The package with the latest date in its name, for one document or for any.
+
+    A program names the document as its rows do. A person may type its path from where they stand.
+    """
     ledger = Ledger.open(folder)
-    return marks.last_handoff(ledger.view, doc and _doc_name(ledger.repo, doc))
+    return marks.last_handoff(ledger.view, _doc_name(ledger.repo, doc) if doc and may_be_file else doc)
 
 
 def import_rows(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitledger.actions.journal import Exported, Imported
+from gitledger.actions.journal import Added, Changes, Exported, Imported
 from gitledger.actions.journal_client import Drafts, Linted
 from gitledger.cli.terminal.output import Styled, emit_document, emit_json, say, tell
 from gitledger.cli.views.remarks import print_notes
@@ -138,8 +138,17 @@ def _linted_json(linted: Linted) -> object:
     return {"ok": not problems, "problems": problems, "checked": linted.checked}
 
 
-ADDED = View(_print_added, _rows_json)
-MARKS = View(_print_marks, lambda marks: [mark._asdict() for mark in marks])
+RECORDED = View(_print_added, _rows_json)
+ADDED = View[Added](
+    lambda one: _print_added(one.rows),
+    lambda one: _rows_json(one.rows),
+    warnings=lambda one: print_notes(one.notes),
+)
+MARKS = View[Changes](
+    lambda one: _print_marks(one.marks),
+    lambda one: [mark._asdict() for mark in one.marks],
+    warnings=lambda one: print_notes(one.notes),
+)
 HANDOFF = View(_print_handoff, lambda last: {"date": last and last.day, "package": last and last.name})
 IMPORTED = View(_print_imported, lambda imported: {"imported": len(imported.rows), "commit": imported.commit})
 PACKAGE = View(_print_package, _package_json, notes=lambda made: print_notes(made.notes))

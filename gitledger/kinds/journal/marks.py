@@ -17,7 +17,7 @@ from gitledger.kinds.journal.rows import (
     oldest_first,
     package_day,
 )
-from gitledger.kinds.journal.store import all_rows, rows_naming_a_package
+from gitledger.kinds.journal.store import rows_naming_a_package
 from gitledger.ledger.chain import behind
 
 NEW = "new"
@@ -44,10 +44,6 @@ def doc_key(doc: str) -> str:
 
 def last_handoff(view: View, doc: str | None = None) -> Handoff | None:
     return latest_handoff(rows_naming_a_package(view), doc)
-
-
-def changed_since(view: View, day: str | None = None) -> list[Marked]:
-    return marks_from(view, all_rows(view), day)
 
 
 def marks_from(view: View, rows: Sequence[Row], day: str | None) -> list[Marked]:

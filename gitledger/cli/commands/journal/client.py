@@ -33,7 +33,7 @@ def record(
 ) -> None:
     """Write a row for each statement that was added, changed or removed, with `was` and `now`."""
     details = {"why": why, "source": source, "task": task, "decision": decision, "by": by}
-    views.ADDED.show(client.record(None, paths, details, agent=agent, allow_secret=allow_secret), as_json)
+    views.RECORDED.show(client.record(None, paths, details, agent=agent, allow_secret=allow_secret), as_json)
 
 
 @commands.command("package")

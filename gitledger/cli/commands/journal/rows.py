@@ -9,7 +9,6 @@ import typer
 from gitledger.actions import journal
 from gitledger.cli.options import Agent, AllowSecret, AsJson
 from gitledger.cli.views import journal as views
-from gitledger.cli.views.remarks import print_notes
 from gitledger.errors import BadInput
 from gitledger.kinds.journal.exchange import PUBLISHED
 from gitledger.kinds.journal.rows import FAILURE, INTERNAL, KINDS
@@ -66,8 +65,7 @@ def add(
         raise BadInput("bad-arguments", "give a row as flags or rows in a file, not both", "drop one of them")
     piped = None if sys.stdin.isatty() else Path("-")
     added = journal.add(None, fields or file or piped, agent=agent, allow_secret=allow_secret)
-    views.ADDED.show(added.rows, as_json)
-    print_notes(added.notes)
+    views.ADDED.show(added, as_json)
 
 
 @commands.command("item")
@@ -99,15 +97,13 @@ def changed(
     as_json: AsJson = False,
 ) -> None:
     """The statements to mark as new, changed or removed."""
-    changes = journal.changed_since(None, since, with_notes=True)
-    views.MARKS.show(changes.marks, as_json)
-    print_notes(changes.notes)
+    views.MARKS.show(journal.changed_since(None, since, with_notes=True), as_json)
 
 
 @commands.command("last-handoff")
 def last_handoff(doc: Doc = None, as_json: AsJson = False) -> None:
     """The date that marks start from: the latest in any package's name."""
-    views.HANDOFF.show(journal.last_handoff(None, doc), as_json)
+    views.HANDOFF.show(journal.last_handoff(None, doc, may_be_file=True), as_json)
 
 
 @commands.command("import")
