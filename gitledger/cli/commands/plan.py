@@ -1,32 +1,15 @@
 """`plan create`, `submit`, `list`, `show` and `revert`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gitledger.actions.propose import describe_proposal
-from gitledger.actions.writing import writing
-from gitledger.changes.draft import Details
-from gitledger.changes.propose import propose
+from gitledger.actions import plan as plans
+from gitledger.cli.format_option import with_format
 from gitledger.cli.options import Agent, AllowSecret, AsJson, FilesToo, OptionalWhy
-from gitledger.cli.terminal.output import Styled, emit_document, emit_json, risk, say, table, tell
-from gitledger.cli.views.plan import Format, FormatOption, print_plan
-from gitledger.cli.views.plan_ledger import history_lines
+from gitledger.cli.views import plan as views
 from gitledger.cli.views.proposal import PROPOSAL
-from gitledger.errors import BadInput
-from gitledger.files import read_text
-from gitledger.formats.yaml import as_yaml
-from gitledger.gate.status import judge
-from gitledger.git.ledger import Ledger
-from gitledger.kinds import registry
-from gitledger.kinds.plans import lifecycle, records, render
-from gitledger.kinds.plans.explore import compute
-from gitledger.kinds.plans.request import MAX_REQUEST_BYTES, document_from_flags
-from gitledger.kinds.plans.revert import select_plan_revert
-from gitledger.kinds.plans.trees import work_tree_files
-from gitledger.ledger.entry import now
 
 app = typer.Typer()
 group = typer.Typer(
@@ -63,79 +46,36 @@ def create(
 ) -> None:
     """Draft a plan, with its impact and risk from the system graph."""
     names = {"add": add or [], "modify": modify or [], "remove": remove or [], "rename": rename or []}
-    if source and (title or description or breaking or any(names.values())):
-        raise BadInput(
-            "bad-arguments", "--from takes the whole request from its file", "leave out the other flags"
-        )
-    if not source and not (title.strip() and description.strip()):
-        fix = "git chg plan create --title T --description D --modify CAPABILITY, or use --from FILE"
-        raise BadInput("missing-field", "a plan needs a title and a description", fix)
-    written = {"name": str(source), "text": read_text(source, MAX_REQUEST_BYTES)} if source else None
-    with writing() as write:
-        flags = {
-            "author": agent or write.identity.email,
-            **document_from_flags(title, description, names, breaking),
-        }
-        request = written or {"name": "", "text": json.dumps(flags, ensure_ascii=False)}
-        plan = compute(request, work_tree_files(write.ledger.repo), now())
-        entry = lifecycle.create(write, request, plan, agent, allow_secret)
-    if as_json:
-        emit_json(entry)
-        return
-    print_plan(plan)
-    say()
-    say(f"Next: git chg plan submit {plan['id']}")
+    drafted = plans.create(
+        None,
+        title,
+        description,
+        names,
+        breaking=breaking,
+        source=source,
+        agent=agent,
+        allow_secret=allow_secret,
+    )
+    views.DRAFTED.show(drafted, as_json)
 
 
 @group.command("submit")
 def submit(plan_id: PlanId, agent: Agent = None, as_json: AsJson = False) -> None:
     """Propose your draft, computed afresh. It is then decided with `approve` and `reject`."""
-    with writing() as write:
-        stored = records.find_plan(write.ledger, plan_id)
-        entry, plan = lifecycle.submit(write, stored, work_tree_files(write.ledger.repo), agent)
-    if plan != stored.plan:
-        tell(Styled("note: ", "yellow"), "the graph has changed since the draft, so the plan was revised")
-    if as_json:
-        emit_json(entry)
-        return
-    say("Submitted ", Styled(stored.id, "bold"), f" as {entry['change_id']}, risk ", risk(plan["risk"]))
-    for flag in plan["humanReviewFlags"]:
-        say("  - ", flag)
-    if lacking := judge(write.added[entry["entry_hash"]], write.ledger.view, write.ledger.trust).lacking:
-        say(f"It needs {'; '.join(lacking)}.")
-        say(f"Next: a reviewer runs `git chg approve {stored.id} -m WHY`")
-    else:
-        say("The policy delegates low risk and the plan has no review flag, so it is approved.")
-        say(f"Next: make the edits, then `git chg propose --plan {stored.id} -m WHY`")
+    views.SUBMITTED.show(plans.submit(None, plan_id, agent=agent), as_json)
 
 
 @group.command("list")
 def list_plans(as_json: AsJson = False) -> None:
     """List the plans of every fetched branch, oldest first."""
-    ledger = Ledger.open()
-    rows = [records.standing_of(ledger, stored).summary() for stored in records.all_plans(ledger)]
-    if as_json:
-        emit_json(rows)
-    elif rows:
-        table((Styled(row["id"], "bold"), row["status"], risk(row["risk"]), row["title"]) for row in rows)
-    else:
-        say("No plans yet. Next: git chg plan create --title T --description D --modify CAPABILITY")
+    views.PLANS.show(plans.list_plans(None), as_json)
 
 
 @group.command("show")
-def show(plan_id: PlanId, form: FormatOption = Format.TERMINAL, as_json: AsJson = False) -> None:
+@with_format(views.PLAN, text="terminal")
+def show(plan_id: PlanId, form: str = "terminal", as_json: AsJson = False) -> None:
     """Show a plan, the decisions on it and the changes made under it."""
-    ledger = Ledger.open()
-    standing = records.standing_of(ledger, records.find_plan(ledger, plan_id))
-    plan = standing.as_json()
-    if as_json or form is Format.JSON:
-        emit_json(plan)
-    elif form is Format.YAML:
-        emit_document(as_yaml(plan))
-    elif form is Format.MARKDOWN:
-        emit_document(render.plan_markdown(plan, history_lines(ledger, standing)))
-    else:
-        print_plan(plan, history_lines(ledger, standing))
+    views.PLAN.show(plans.find(None, plan_id), as_json, form)
 
 
 @group.command("revert")
@@ -148,15 +88,5 @@ def revert(
     as_json: AsJson = False,
 ) -> None:
     """Propose the inverse of all that landed under a plan."""
-    with writing() as write:
-        stored = records.find_plan(write.ledger, plan_id)
-        selection = select_plan_revert(write.ledger, stored)
-        fields = lifecycle.tie(write, stored) | {"reverts_plan": True}
-        reason = f"Revert {stored.id}: {stored.plan['title']}" if why is None else why
-        proposed = propose(
-            write,
-            selection,
-            Details(reason, registry.annotate, None, agent, allow_secret, fields),
-            with_files,
-        )
-    PROPOSAL.show(describe_proposal(write, proposed), as_json)
+    proposal = plans.revert(None, plan_id, why, agent=agent, allow_secret=allow_secret, with_files=with_files)
+    PROPOSAL.show(proposal, as_json)

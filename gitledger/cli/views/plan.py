@@ -1,26 +1,29 @@
-"""Plans and impacts on a terminal."""
+"""Plans and impacts."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
-from typing import Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from gitledger.cli.terminal.output import Styled, paragraph, risk, say, table
-from gitledger.kinds.plans.render import ITEM_TITLES, TEXT_TITLES, change_note, risk_note, trail_text
+from gitledger.cli.views.remarks import print_notes
+from gitledger.cli.views.view import View
+from gitledger.formats.yaml import as_yaml
+from gitledger.kinds.plans.render import (
+    ITEM_TITLES,
+    TEXT_TITLES,
+    change_note,
+    impact_markdown,
+    plan_markdown,
+    risk_note,
+    trail_text,
+)
+from gitledger.kinds.plans.risk import name_some
+from gitledger.ledger.canonical import Json
 from gitledger.text import plural
 
+if TYPE_CHECKING:  # `show` of a change imports this module, and needs none of those actions.
+    from gitledger.actions.plan import Drafted, Found, Submitted
+
 _MOST_LINES = 25
-
-
-class Format(StrEnum):
-    TERMINAL = "terminal"
-    MARKDOWN = "markdown"
-    JSON = "json"
-    YAML = "yaml"
-
-
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
 def print_plan(plan: Mapping[str, Any], history: Sequence[str] = ()) -> None:
@@ -40,11 +43,11 @@ def print_plan(plan: Mapping[str, Any], history: Sequence[str] = ()) -> None:
         say("  ", change["action"].ljust(8), change["capability"], f" ({note})" if note else "")
         if change["description"] not in ("", plan["description"]):
             paragraph(change["description"], " " * 10)
-    print_impact(plan)
+    _print_reach(plan)
     _print_list("History", history, len(history))
 
 
-def print_impact(impact: Mapping[str, Any]) -> None:
+def _print_reach(impact: Mapping[str, Any]) -> None:
     for key, title in ITEM_TITLES.items():
         if items := sorted(impact[key], key=lambda item: len(item["path"])):
             _heading(title)
@@ -66,6 +69,45 @@ def print_impact_briefly(impact: Mapping[str, Any]) -> None:
         table(("", item["path"][-1].partition(":")[0], trail_text(item)) for item in items[:_MOST_LINES])
         _print_rest(len(items), _MOST_LINES)
     _print_list("Open questions", impact["openQuestions"], _MOST_LINES)
+
+
+def _print_impact(impact: Json) -> None:
+    say(Styled(name_some([target.replace(":", " ", 1) for target in impact["targets"]]), "bold"))
+    say("risk of modifying it: ", risk(impact["risk"]), f" ({plural(impact['riskItems'], 'item')} counted)")
+    if not any(impact[key] for key in ITEM_TITLES):
+        say("Nothing else in the graph is affected.")
+    _print_reach(impact)
+
+
+def _print_drafted(drafted: "Drafted") -> None:
+    print_plan(drafted.plan)
+    say()
+    say(f"Next: git chg plan submit {drafted.plan['id']}")
+
+
+def _note_revision(submitted: "Submitted") -> None:
+    if submitted.is_revised:
+        print_notes(["the graph has changed since the draft, so the plan was revised"])
+
+
+def _print_submitted(submitted: "Submitted") -> None:
+    entry, plan, _, lacking = submitted
+    say("Submitted ", Styled(plan["id"], "bold"), f" as {entry['change_id']}, risk ", risk(plan["risk"]))
+    for flag in plan["humanReviewFlags"]:
+        say("  - ", flag)
+    if lacking:
+        say(f"It needs {'; '.join(lacking)}.")
+        say(f"Next: a reviewer runs `git chg approve {plan['id']} -m WHY`")
+    else:
+        say("The policy delegates low risk and the plan has no review flag, so it is approved.")
+        say(f"Next: make the edits, then `git chg propose --plan {plan['id']} -m WHY`")
+
+
+def _print_plans(rows: Sequence[Json]) -> None:
+    if rows:
+        table((Styled(row["id"], "bold"), row["status"], risk(row["risk"]), row["title"]) for row in rows)
+    else:
+        say("No plans yet. Next: git chg plan create --title T --description D --modify CAPABILITY")
 
 
 def _how_reached(item: Mapping[str, Any]) -> str:
@@ -91,3 +133,14 @@ def _print_rest(count: int, shown: int) -> None:
 def _heading(title: str) -> None:
     say()
     say(Styled(title, "bold"))
+
+
+DRAFTED = View(_print_drafted, lambda drafted: drafted.entry)
+SUBMITTED = View(_print_submitted, lambda submitted: submitted.entry, notes=_note_revision)
+PLANS = View(_print_plans, lambda rows: rows)
+PLAN: "View[Found]" = View(
+    lambda found: print_plan(*found),
+    lambda found: found.plan,
+    {"markdown": lambda found: plan_markdown(*found), "yaml": lambda found: as_yaml(found.plan)},
+)
+IMPACT = View(_print_impact, lambda impact: impact, {"markdown": impact_markdown, "yaml": as_yaml})

@@ -1,4 +1,4 @@
-"""What the ledger adds to a plan on a terminal."""
+"""A plan's history in words: its draft, the decisions on it and the changes under it."""
 
 from gitledger.changes.query import decisions_on
 from gitledger.changes.standing import signed_by, standing
