@@ -1,11 +1,23 @@
 import pytest
 
+from gitledger.cli.manual import documents
 from gitledger.kinds.memory import DECISIONS_FILE, QUESTIONS_FILE
 from tests.kinds.memory.support import LICENCE, assume, decide, forged, statuses, stranger
 
 
 def due(clone):
     return {one["id"]: one["due"] for one in clone.chg("reading", "due", "--json").json}
+
+
+@pytest.mark.parametrize("group", ["question", "reading"])
+def test_the_forms_under_decision_work_and_are_not_advertised(solo, group):
+    assert solo.chg("decision", group, "list", "--json").json == []
+    listed = [line.split()[0] for line in solo.chg("decision", "-h").out.split("Commands:\n")[1].splitlines()]
+    assert "sweep" in listed and group not in listed
+    assert solo.chg("__complete", "decision", "").out.split() == listed
+    assert all(
+        f"git chg {group} add" in text and f"decision {group}" not in text for text in documents().values()
+    )
 
 
 def test_a_question_closes_only_with_an_answer(solo):
