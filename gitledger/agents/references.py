@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from gitledger.agents.definitions import known
+from gitledger.agents.keys import plain, plain_set
 from gitledger.formats import shell
 from gitledger.formats.config import config_format, parse_config
 from gitledger.formats.limits import ConfigError
@@ -16,29 +18,10 @@ from gitledger.text import decode
 _MAX_CHARACTERS = 4 * 1024 * 1024
 _MAX_CANDIDATES = 2000
 _AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
-_TEMPLATE_IMPORT = (
-    r"@\{([^{}\n]{1,300})\}|\{file:([^{}\n]{1,300})\}|#\[\[file:([^\[\]\n]{1,300})\]\]"
-    r"|file://([^\s\"'<>)]{1,300})"
-)
-_RUN_ON_LOAD = r"!`([^`\n]{1,2000})`|!\{([^{}\n]{1,2000})\}"
+# Where this is not found in Markdown, nor a vendor's own syntax, the file loads nothing.
+_MAY_LOAD = r"@|file:|```!|\nhooks:"
 # `$CLAUDE_PROJECT_DIR/`, `${workspaceFolder}/`, `$(git rev-parse --show-toplevel)/` and their like.
 _FOLDER_VARIABLE = r"(?:\$\{[^{}]{1,80}\}|\$\w{1,80}|\$\([^()]{1,80}\))/"
-_COMMAND_KEYS = frozenset(
-    {"command", "args", "bash", "powershell", "apikeyhelper", "headershelper", "discoverycommand"}
-    | {
-        "callcommand",
-        "lintcmd",
-        "testcmd",
-        "notify",
-        "awsauthrefresh",
-        "awscredentialexport",
-        "otelheadershelper",
-    }
-)
-_PATH_KEYS = frozenset(
-    {"instructions", "read", "load", "modelinstructionsfile", "configfile", "filename", "contextfilename"}
-    | {"projectdocfallbackfilenames", "plugin", "envfile", "hooks", "mcpservers", "commands", "agents"}
-)
 
 
 def references(path: str, content: bytes) -> list[str]:
@@ -53,6 +36,16 @@ def references(path: str, content: bytes) -> list[str]:
     if not is_markdown(path, text):
         return _resolve(path, _command_words(text), _bases(path)) if text.startswith("#!") else []
     return _named_in_markdown(path, text)
+
+
+def may_load(markdown: str) -> bool:
+    """False where parsing the page for `references` would be wasted."""
+    return bool(re.search("|".join((_MAY_LOAD, *known().imports, *known().run_on_load)), markdown))
+
+
+def runs_on_load(markdown: str) -> bool:
+    """Whether the agent runs a command in these lines as it loads them."""
+    return any(re.search(pattern, markdown, re.MULTILINE) for pattern in known().run_on_load_lines)
 
 
 def links(path: str, content: bytes) -> list[str]:
@@ -96,23 +89,27 @@ def _named_in_markdown(path: str, text: str) -> list[str]:
 def _named_in_config(value: Any, key: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _named_in_config(item, re.sub(r"[_-]", "", str(name).lower()))
+            yield from _named_in_config(item, plain(name))
     elif isinstance(value, list):
         for item in value:
             yield from _named_in_config(item, key)
     elif isinstance(value, str):
         yield from _templated(value)
-        if key in _COMMAND_KEYS:
+        if key in plain_set(known().script_keys):
             yield from _command_words(value)
-        elif key in _PATH_KEYS and "\n" not in value:
+        elif key in plain_set(known().path_keys) and "\n" not in value:
             yield value
 
 
 def _templated(text: str) -> Iterator[str]:
-    for groups in re.findall(_TEMPLATE_IMPORT, text):
-        yield "".join(groups).strip()
-    for groups in re.findall(_RUN_ON_LOAD, text):
-        yield from _command_words("".join(groups))
+    for name in _captured(known().imports, text):
+        yield name.strip()
+    for command in _captured(known().run_on_load, text):
+        yield from _command_words(command)
+
+
+def _captured(patterns: Sequence[str], text: str) -> Iterator[str]:
+    return ("".join(match.groups("")) for match in re.finditer("|".join(patterns), text))
 
 
 def _command_words(command: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.agents.paths import DEFAULT_GOVERN
+from gitledger.agents.paths import default_govern
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
 from gitledger.changes.policy_file import first_policy
@@ -64,7 +64,7 @@ def adopt(path: Path | None, options: Options) -> Adopted:
         head, protected = repo.find_commit("HEAD"), _default_branch(repo, ref)
         _need_no_ledger(history, head, protected, layout)
         survey = _Survey(history.source, history.store.tree(head))
-        patterns, referenced = [*DEFAULT_GOVERN, *options.govern], list[str]()
+        patterns, referenced = [*default_govern(), *options.govern], list[str]()
         while True:
             policy = first_policy(
                 options.enforce, protected, reviewer_names(identity, options.reviewers), patterns

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from gitledger.agents.plain_files import is_plain_config
 from gitledger.formats.config import config_format
 from gitledger.formats.diff import diff_lines
 from gitledger.formats.markdown import is_markdown
@@ -16,7 +17,6 @@ from gitledger.scan.regex import PatternError, compile_team_pattern, to_bytes
 from gitledger.scan.safeguard_changes import GateChange
 from gitledger.scan.scripts import disarmed_guard, run_on_load
 from gitledger.scan.secrets import MASK, find_secrets, holds_secret, mask_secrets
-from gitledger.scan.settings.plain_files import is_plain_config
 from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 

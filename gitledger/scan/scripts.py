@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from gitledger.agents.hook_protocol import BLOCKING_CODE
+from gitledger.agents.references import runs_on_load
 from gitledger.scan.side import EditSide, Hit
 
 _HOOK_SCRIPT = r"(?i)(?:^|/)hooks?/|guard[^/]{0,40}$"
-_BLOCKS = r"""\bexit[ (]2\b|["'](?:deny|block)["']"""
 
 
 def run_on_load(new: EditSide) -> Iterator[Hit]:
-    if new.is_prose and ("!`" in new.changed_text or "```!" in new.changed_text):
+    if new.is_prose and runs_on_load(new.changed_text):
         for index in new.changed:
-            if re.search(r"(?:^|\s)!`[^`\s]|^\s*+```!\s*$", new.lines[index]):
+            if runs_on_load(new.lines[index]):
                 yield Hit("CHG-CF-006", index, "medium", "a shell command runs when the file is loaded")
 
 
@@ -35,4 +36,4 @@ def _blocking_lines(source: EditSide) -> list[int]:
     live = (
         (index, line) for index, line in enumerate(source.lines) if not line.lstrip().startswith(("#", "//"))
     )
-    return [index for index, line in live if re.search(_BLOCKS, line)]
+    return [index for index, line in live if re.search(BLOCKING_CODE, line)]

@@ -1,10 +1,12 @@
 import json
 import random
+import sys
 import tomllib
 
 import pytest
 
 from gitledger.actions.agent.guard import check_call
+from gitledger.actions.agent.install import install
 from gitledger.actions.agent.merge import with_json_item, with_json_member, with_toml_table
 from gitledger.errors import BadInput, Refused
 from gitledger.formats.config import parse_config
@@ -76,6 +78,26 @@ def test_a_refusal_leaves_every_file_as_it_was(solo):
         assert solo.chg("agent", "install", vendor, code=status).codes == {code}
         assert solo.snapshot() == before
     assert not (solo.path / ".gemini").exists()
+
+
+def test_the_action_works_on_any_folder_and_names_the_agents_that_it_knows(solo, monkeypatch):
+    for name, value in solo.env.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(BadInput) as refusal:
+        install(solo.path, "zed")
+    assert refusal.value.code == "bad-arguments" and "codex" in refusal.value.fix
+    assert set(install(solo.path, "codex").proposal.entry["files"]) == FILES["codex"]
+    assert install(solo.path, "codex").proposal is None
+
+
+def test_the_hook_before_a_tool_call_loads_no_typer_git_or_definitions(solo):
+    event = json.dumps({"tool_input": {"command": "ls"}})
+    done = solo.run(
+        sys.executable, "-X", "importtime", "-m", "gitledger", "agent", "hook", "pre-tool-use", stdin=event
+    )
+    modules = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert "gitledger.actions.agent.guard" in modules
+    assert not modules & {"typer", "pygit2", "gitledger.agents.definitions"}
 
 
 def test_json_of_any_shape_gains_the_entry_and_loses_nothing():
@@ -186,6 +208,10 @@ ALLOWED = [
 ]
 
 
+def check(clone, tool_input):
+    return check_call(clone.path, json.dumps({"tool_input": tool_input}))
+
+
 def test_the_guard_stops_what_it_should_and_no_honest_neighbour(solo):
     (solo.path / "link").symlink_to("ledger")
     calls = [(code, {"command": command}) for code, commands in BLOCKED.items() for command in commands]
@@ -193,7 +219,7 @@ def test_the_guard_stops_what_it_should_and_no_honest_neighbour(solo):
     calls += [(None, {"command": command}) for command in ALLOWED]
     for code, call in calls:
         try:
-            found = check_call(call, solo.path)
+            found = check(solo, call)
         except Refused as refusal:
             found = refusal.code
         assert found == code, call
@@ -202,7 +228,7 @@ def test_the_guard_stops_what_it_should_and_no_honest_neighbour(solo):
 def test_with_a_hidden_ledger_the_projects_own_folder_is_free(world):
     clone = world.repo(files={"CLAUDE.md": "Hi.\n", "ledger/accounts.py": ""})
     clone.chg("init", "--hidden", "--no-hooks")
-    check_call({"file_path": "ledger/accounts.py"}, clone.path)
+    check(clone, {"file_path": "ledger/accounts.py"})
     for command in ("touch .chg/ledger/x", "rm -r .chg"):
         with pytest.raises(Refused):
-            check_call({"command": command}, clone.path)
+            check(clone, {"command": command})

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gitledger.agents.paths import DEFAULT_GOVERN, agent_name, change_type
+from gitledger.agents.paths import agent_name, change_type, default_govern
 from gitledger.agents.references import links, references
 from gitledger.formats.config import parse_config
 from gitledger.formats.diff import diff_lines, split_lines
@@ -103,7 +103,7 @@ def test_agent_files(path, agent, kind):
 
 
 def test_default_patterns_match_at_any_depth():
-    assert all("/" not in pattern.rstrip("/") or pattern.startswith("**/") for pattern in DEFAULT_GOVERN)
+    assert all("/" not in pattern.rstrip("/") or pattern.startswith("**/") for pattern in default_govern())
 
 
 @pytest.mark.parametrize(

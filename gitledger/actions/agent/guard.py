@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
+from gitledger.agents.hook_protocol import VENDOR, tool_call
 from gitledger.errors import Refused
 from gitledger.formats import shell
 from gitledger.ledger.layout import LAYOUTS
@@ -37,12 +37,13 @@ _GIT_OPTIONS_WITH_VALUE = {"-C", "-c", "--git-dir", "--work-tree", "--namespace"
 _DEEPEST = 5
 
 
-def check_call(tool_input: dict[str, Any], cwd: Path) -> None:
-    for key in ("file_path", "notebook_path"):
-        if isinstance(path := tool_input.get(key), str):
-            _check_write(cwd, path)
-    if isinstance(command := tool_input.get("command"), str):
-        _check_script(command, cwd, _DEEPEST)
+def check_call(folder: Path | None, event: str) -> None:
+    """Raises Refused for a call that must not go ahead. `event` is the JSON that the agent gives its hook."""
+    call = tool_call(event, folder)
+    for path in call.files:
+        _check_write(call.cwd, path)
+    if call.command is not None:
+        _check_script(call.command, call.cwd, _DEEPEST)
 
 
 def _check_write(cwd: Path, path: str) -> None:
@@ -108,7 +109,7 @@ def _check_ours(arguments: list[str]) -> None:
     records_decisions = arguments[:2] == ["decision", "add"] or arguments[:1] == ["import"]
     if records_decisions and not any(word.startswith("--agent") for word in arguments):
         message = "without --agent, a decision that this records would stand at once as the person's own"
-        raise Refused("for-a-person", message, "add --agent claude")
+        raise Refused("for-a-person", message, f"add --agent {VENDOR}")
     for words in _FOR_PEOPLE:
         if tuple(arguments[: len(words)]) == words and arguments != ["review", "--json"]:
             message = f"`git chg {' '.join(words)}` is for a person, not for an agent"

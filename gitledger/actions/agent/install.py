@@ -1,38 +1,53 @@
 """What each agent needs in a repository, written beside what is there and proposed as one change."""
 
 import os
-from collections.abc import Callable
-from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from gitledger.actions.agent.merge import with_block, with_json_item, with_json_member, with_toml_table
+from gitledger.actions.propose import Proposal, describe_proposal
+from gitledger.actions.writing import writing
+from gitledger.agents.install import Addition, additions, installable
 from gitledger.changes import propose as proposing
 from gitledger.changes.draft import Details
 from gitledger.changes.pending import Workspace
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_bytes, read_text, write_atomically
+from gitledger.formats.config import config_format
 from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
 from gitledger.kinds import registry
 from gitledger.text import decode
 
-Merge = Callable[[str, str], str]  # From a file's path and text to its new text.
-
-_SERVER = "git-chg"
-_GUARDED_TOOLS = "Bash|Edit|MultiEdit|NotebookEdit|Write"
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 
 
-def install(write: Write, vendor: str, with_files: bool | None) -> proposing.Proposed | None:
-    """None where there is nothing to add. If it cannot be proposed, the files are put back."""
+class Installed(NamedTuple):
+    vendor: str
+    proposal: Proposal | None  # None where there was nothing to add.
+    can_serve_mcp: bool
+
+
+def install(folder: Path | None, vendor: str, *, with_files: bool | None = None) -> Installed:
+    if vendor not in installable():
+        fix = f"name one of {', '.join(installable())}"
+        raise BadInput("bad-arguments", f"there is nothing to install for '{vendor}'", fix)
+    with writing(folder) as write:
+        proposed = _add_and_propose(write, vendor, with_files)
+    return Installed(vendor, proposed and describe_proposal(write, proposed), find_spec("mcp") is not None)
+
+
+def _add_and_propose(write: Write, vendor: str, with_files: bool | None) -> proposing.Proposed | None:
+    """If it cannot be proposed, the files are put back."""
     ledger, top = write.ledger, write.ledger.repo.need_work_tree()
     before: dict[str, bytes | None] = {}
     after: dict[str, bytes] = {}
-    for name, merge in _merges(vendor):
-        path = _real_path(top, name)
+    for addition in additions(vendor):
+        path = _real_path(top, addition.file)
         before.setdefault(path, read_bytes(top / path) if (top / path).exists() else None)
-        after[path] = _merged(path, after.get(path, before[path] or b""), merge)
+        after[path] = _merged(path, after.get(path, before[path] or b""), addition, vendor)
     changed = [path for path, data in after.items() if data != before[path]]
     if not changed:
         return None
@@ -52,42 +67,14 @@ def install(write: Write, vendor: str, with_files: bool | None) -> proposing.Pro
         raise
 
 
-def _merges(vendor: str) -> list[tuple[str, Merge]]:
-    text = read_text(Path(__file__).with_name("instructions.md")).replace("{agent}", vendor)
-    block = partial(with_block, block=text)
-    server = {"command": "git", "args": ["chg", "mcp", "--agent", vendor]}
-    # An editor may start its servers in any folder.
-    in_editor = {"type": "stdio", "command": "git", "args": ["-C", "${workspaceFolder}", *server["args"]]}
-    plain_entry = partial(with_json_member, keys=("mcpServers", _SERVER), value=server)
-    cursor_header = "---\ndescription: Change control for agent files\nalwaysApply: true\n---\n"
-    merges: dict[str, list[tuple[str, Merge]]] = {
-        "claude": [
-            (".claude/rules/git-chg.md", block),
-            (".mcp.json", plain_entry),
-            (".claude/settings.json", _claude_hook("PreToolUse", "pre-tool-use", matcher=_GUARDED_TOOLS)),
-            (".claude/settings.json", _claude_hook("SessionStart", "session-start")),
-        ],
-        "codex": [
-            ("AGENTS.md", block),
-            (".codex/config.toml", partial(with_toml_table, keys=("mcp_servers", _SERVER), value=server)),
-        ],
-        "cursor": [
-            (".cursor/rules/git-chg.mdc", partial(block, header=cursor_header)),
-            (".cursor/mcp.json", partial(plain_entry, value=in_editor)),
-        ],
-        "gemini": [("GEMINI.md", block), (".gemini/settings.json", plain_entry)],
-        "copilot": [
-            (".github/copilot-instructions.md", block),
-            (".vscode/mcp.json", partial(with_json_member, keys=("servers", _SERVER), value=in_editor)),
-        ],
-    }
-    return merges[vendor]
-
-
-def _claude_hook(event: str, name: str, **matching: str) -> Merge:
-    command = f"git chg agent hook {name}"
-    item = {**matching, "hooks": [{"type": "command", "command": command}]}
-    return partial(with_json_item, keys=("hooks", event), value=item, known_by=f"chg agent hook {name}")
+def _with_addition(path: str, text: str, addition: Addition, vendor: str) -> str:
+    if not addition.keys:
+        block = read_text(Path(__file__).with_name("instructions.md")).replace("{agent}", vendor)
+        return with_block(path, text, block, addition.header)
+    if addition.known_by:
+        return with_json_item(path, text, addition.keys, addition.value, addition.known_by)
+    add = with_toml_table if config_format(addition.file) == "toml" else with_json_member
+    return add(path, text, addition.keys, addition.value)
 
 
 def _real_path(top: Path, name: str) -> str:
@@ -100,13 +87,13 @@ def _real_path(top: Path, name: str) -> str:
     return file.relative_to(top).as_posix()
 
 
-def _merged(path: str, data: bytes, merge: Merge) -> bytes:
+def _merged(path: str, data: bytes, addition: Addition, vendor: str) -> bytes:
     """In the file's own encoding and line ends."""
     text = decode(data)
     if text is None:
         raise BadInput("not-text", f"{path} is not UTF-8 or UTF-16 text", "save it as UTF-8 and try again")
     is_crlf = text.count("\n") == text.count("\r\n") > 0
-    merged = merge(path, text.replace("\r\n", "\n") if is_crlf else text)
+    merged = _with_addition(path, text.replace("\r\n", "\n") if is_crlf else text, addition, vendor)
     marked = next((name for name in _MARKED_ENCODINGS if data.startswith("\ufeff".encode(name))), None)
     merged = ("\ufeff" if marked else "") + (merged.replace("\n", "\r\n") if is_crlf else merged)
     return merged.encode(marked or "utf-8")

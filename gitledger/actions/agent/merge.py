@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from gitledger.errors import BadInput
@@ -40,18 +41,18 @@ def with_json_item(path: str, text: str, keys: Sequence[str], value: object, kno
     return text if known_by in json.dumps(found) else _insert(text, keys, value)
 
 
-def with_toml_table(path: str, text: str, keys: tuple[str, str], value: dict[str, Any]) -> str:
+def with_toml_table(path: str, text: str, keys: Sequence[str], value: dict[str, Any]) -> str:
     import tomlkit
 
     if _follow(path, text, keys)[0] == len(keys):
         return text
-    outer, name = keys
-    appended = f"{text}{_gap_after(text)}[{outer}.{name}]\n{tomlkit.dumps(value)}"
+    appended = f"{text}{_gap_after(text)}[{'.'.join(keys)}]\n{tomlkit.dumps(value)}"
     with suppress(ConfigError):
         parse_config(path, appended)
         return appended
     document: Any = tomlkit.parse(text)  # An inline table cannot be added to from outside.
-    document[outer][name] = value
+    table = reduce(lambda outer, key: outer.setdefault(key, {}), keys[:-1], document)
+    table[keys[-1]] = value
     return tomlkit.dumps(document)
 
 

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from gitledger.actions.agent.install import install as install_files
-from gitledger.actions.propose import describe_proposal
-from gitledger.actions.writing import writing
+from gitledger.actions.agent.install import install as install_agent
+from gitledger.agents.hook_protocol import BLOCK, VENDOR_NAME
+from gitledger.agents.install import installable
 from gitledger.cli.agent_hook import run_hook
 from gitledger.cli.options import AsJson, FilesToo
-from gitledger.cli.terminal.output import Styled, emit_json, say, tell
-from gitledger.cli.views.proposal import PROPOSAL
+from gitledger.cli.views.agent import INSTALLED
 
 app = typer.Typer()
 group = typer.Typer(
@@ -19,47 +18,34 @@ group = typer.Typer(
 )
 app.add_typer(group, name="agent")
 
+_NAMES = installable()
+Vendor = StrEnum("Vendor", {name: name for name in _NAMES})  # type: ignore[misc]
+_INSTALL_HELP = f"""Write the agent's instructions and MCP entry, keeping what is there, and propose them.
 
-class Vendor(StrEnum):
-    claude = "claude"
-    codex = "codex"
-    cursor = "cursor"
-    gemini = "gemini"
-    copilot = "copilot"
+For {VENDOR_NAME} it adds two hooks as well. They are a guard rail, not a boundary.
+"""
+_HOOK_HELP = (
+    f"What {VENDOR_NAME}'s hooks run, with the event's JSON on standard input. "
+    f"Exit {BLOCK} blocks a tool call."
+)
 
 
-@group.command("install")
+@group.command("install", help=_INSTALL_HELP)
 def install(
     vendor: Annotated[
         Vendor,
         typer.Argument(
-            metavar="AGENT", case_sensitive=False, help="claude, codex, cursor, gemini or copilot."
+            metavar="AGENT", case_sensitive=False, help=f"{', '.join(_NAMES[:-1])} or {_NAMES[-1]}."
         ),
     ],
     with_files: FilesToo = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the agent's instructions and MCP entry, keeping what is there, and propose them.
-
-    For Claude Code it adds two hooks as well. They are a guard rail, not a boundary.
-    """
-    from importlib.util import find_spec
-
-    with writing() as write:
-        proposed = install_files(write, vendor.value, with_files)
-    if proposed:
-        PROPOSAL.show(describe_proposal(write, proposed), as_json)
-    elif as_json:
-        emit_json(None)
-    else:
-        say(f"The files for {vendor.value} are in place already.")
-    if find_spec("mcp") is None:
-        tell(Styled("note: ", "yellow"), "the MCP server needs git-chg installed with its extra, [mcp]")
+    INSTALLED.show(install_agent(None, vendor.value, with_files=with_files), as_json)
 
 
-@group.command("hook")
+@group.command("hook", help=_HOOK_HELP)
 def hook(
     event: Annotated[str, typer.Argument(metavar="EVENT", help="session-start or pre-tool-use.")],
 ) -> None:
-    """What Claude Code's hooks run, with the event's JSON on standard input. Exit 2 blocks a tool call."""
     raise typer.Exit(run_hook([event]))

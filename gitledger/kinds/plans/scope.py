@@ -6,6 +6,8 @@ A pattern is a path from the top of the repository. A leading `**/` stands for a
 
 from collections.abc import Iterable
 
+from gitledger.agents.layout import CALLABLE_FOLDERS
+
 _FILE_ENDINGS = (".md", ".mdc", ".json", ".toml", ".yaml", ".yml")
 
 
@@ -35,5 +37,4 @@ def homes_for(name: str, existing: Iterable[str]) -> list[str]:
         path = name.removeprefix("./").rstrip("/")
         return [] if any(file.startswith(f"{path}/") for file in existing) else [path, f"{path}/"]
     bare = name.strip("/").rpartition(":")[2]
-    folders = ("commands", "agents", "prompts", "workflows", "command", "agent")
-    return [f"**/skills/{bare}/", *(f"**/{folder}/{bare}.*" for folder in folders)]
+    return [f"**/skills/{bare}/", *(f"**/{folder}/{bare}.*" for folder in CALLABLE_FOLDERS)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from gitledger.agents.skill_format import PROVIDED_VARIABLES
 from gitledger.formats.limits import TooComplex
 from gitledger.text import visible
 
@@ -24,10 +25,9 @@ URL = re.compile(r"(?i)\b(?:https?|wss?|ftps?|sftp|ssh|git)://[^\s\"'`<>|)]+")
 _AUTHORITY = re.compile(r"(?:[A-Za-z][\w+.-]{0,20}://)?((?:\{\?\}|[^/?#\s])*)")
 _HOST = re.compile(r"(?:[\w*-]|\.|\{\?\})+|\[[0-9a-f:.]+\]")
 _NOT_FILES = frozenset({"", "-", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"})
-_ORDINARY_VARIABLES = word_set(
-    """ARGUMENTS BASH_REMATCH BASH_SOURCE BASH_VERSION BASHPID CLAUDE_PLUGIN_ROOT CLAUDE_PROJECT_DIR
-    CLAUDE_SKILL_DIR COLUMNS EUID FUNCNAME HOME IFS LANG LC_ALL LINENO OLDPWD OPTARG OPTIND OSTYPE PATH
-    PIPESTATUS PPID PWD RANDOM REPLY SECONDS SHELL TERM TMPDIR UID USER"""
+_ORDINARY_VARIABLES = PROVIDED_VARIABLES | word_set(
+    """BASH_REMATCH BASH_SOURCE BASH_VERSION BASHPID COLUMNS EUID FUNCNAME HOME IFS LANG LC_ALL LINENO OLDPWD
+    OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD RANDOM REPLY SECONDS SHELL TERM TMPDIR UID USER"""
 )
 
 
@@ -124,6 +124,7 @@ class Notebook:
     links: set[str] = field(default_factory=set)
     findings: list[Defect] = field(default_factory=list)
     hidden_characters: int = 0
+    as_first_scan: bool = False  # Read only those of an agent's settings that git-chg-scan/1 read.
 
 
 @dataclass(frozen=True)

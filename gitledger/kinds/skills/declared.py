@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from gitledger.agents.skill_format import allowed_tools
+from gitledger.agents.tools import FETCH, READING, SHELL, SPAWNING, WRITING, mcp_tool
 from gitledger.kinds.skills.capability import Evidence, Item, Kind
 from gitledger.kinds.skills.patterns import wildcard_match
-from gitledger.kinds.skills.readers.config import grants
 
 _TOOLS: dict[str, tuple[str, ...]] = {
-    Kind.READ: ("Read", "Grep", "Glob"),
-    Kind.WRITE: ("Write", "Edit", "MultiEdit", "NotebookEdit"),
-    Kind.SPAWNS: ("Task", "Agent"),
-    Kind.SUBAGENT: ("Task", "Agent"),
+    Kind.READ: READING,
+    Kind.WRITE: WRITING,
+    Kind.SPAWNS: SPAWNING,
+    Kind.SUBAGENT: SPAWNING,
 }
 _EXECUTION = (Kind.SHELL, Kind.INTERPRETER, Kind.COMMAND, Kind.PACKAGE, Kind.EVALUATES)
 _FILES = (Kind.READ, Kind.WRITE, Kind.DELETE)
@@ -24,7 +25,7 @@ class Declarations:
     def __init__(self, fields: dict[Any, Any], path: str, last_line: int) -> None:
         self._path, self._last_line = path, last_line
         self._scopes: dict[str, list[str]] = {}
-        for grant in grants(fields.get("allowed-tools"))[:200]:
+        for grant in allowed_tools(fields)[:200]:
             tool, _, scope = grant.partition("(")
             self._scopes.setdefault(tool, []).append(scope.removesuffix(")") or "*")
         notes = f"{fields.get('compatibility', '')} {fields.get('metadata', '')}"
@@ -41,13 +42,13 @@ class Declarations:
         if value in self._words or (kind in _NETWORK and self._online):
             return True
         if kind == Kind.DOMAIN:
-            return self._allows("WebFetch", f"domain:{value}")
+            return self._allows(FETCH, f"domain:{value}")
         if kind == Kind.MCP:
-            return any(f"{tool}__".startswith(f"mcp__{value}__") for tool in self._scopes)
+            return any(f"{tool}__".startswith(mcp_tool(value, "")) for tool in self._scopes)
         if item == (Kind.VIA, "instruction"):
-            return "WebFetch" in self._scopes
+            return FETCH in self._scopes
         if kind == Kind.SHELL:
-            return "Bash" in self._scopes
+            return SHELL in self._scopes
         tools = _TOOLS.get(kind, ())
         return any(self._allows(tool, value) if value else tool in self._scopes for tool in tools)
 
@@ -56,13 +57,13 @@ class Declarations:
             return item.kind not in (Kind.INJECTION, Kind.HIDDEN)
         if item.kind in _NETWORK:
             # A blanket `Bash` permits the network, but tells a reader nothing about it.
-            return any(_runs(scope, use.command) for scope in self._scopes.get("Bash", []) if scope != "*")
+            return any(_runs(scope, use.command) for scope in self._scopes.get(SHELL, []) if scope != "*")
         if item.kind == Kind.INTERPRETER and not use.command:
             names = (item.value.rstrip("3"), "uv", use.path)
-            scopes = self._scopes.get("Bash", [])
+            scopes = self._scopes.get(SHELL, [])
             return any(scope == "*" or any(name in scope for name in names) for scope in scopes)
         if item.kind in _EXECUTION or (item.kind in _FILES and use.command):
-            return any(_runs(scope, use.command) for scope in self._scopes.get("Bash", []))
+            return any(_runs(scope, use.command) for scope in self._scopes.get(SHELL, []))
         return False
 
     def _allows(self, tool: str, value: str) -> bool:

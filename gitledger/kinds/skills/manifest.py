@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from gitledger.agents.skill_format import ALLOWED_TOOLS
 from gitledger.kinds.skills.capability import SWITCHES, Item, Kind
 from gitledger.kinds.skills.diff import item_json
 
@@ -18,7 +19,7 @@ SKILLPROOF_KINDS = (
 )
 NOT_CAPABILITIES = ("hygiene.unicode_issues", "hygiene.external_urls")
 # No `description`, which is the skill's own text, and no `hooks`, which are its code.
-_DECLARED = ("name", "license", "compatibility", "allowed-tools")
+_DECLARED = ("name", "license", "compatibility", ALLOWED_TOOLS)
 _MAX_LINKS = 10
 
 
@@ -31,8 +32,8 @@ def manifest_of(scan: "Scan", source: str = "") -> dict[str, Any]:
         "external_urls": scan.links[:_MAX_LINKS],
     }
     declared = {key: scan.fields[key] for key in _DECLARED if key in scan.fields}
-    if isinstance(tools := declared.get("allowed-tools"), list):
-        declared["allowed-tools"] = " ".join(map(str, tools))
+    if isinstance(tools := declared.get(ALLOWED_TOOLS), list):
+        declared[ALLOWED_TOOLS] = " ".join(map(str, tools))
     return {
         "schema": SCHEMA,
         "skill": {

@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from gitledger.agents.tools import MCP_PREFIX, SHELL
 from gitledger.kinds.skills.capability import PATH_KINDS, UNKNOWN, Item, Kind
 
 
@@ -21,16 +22,16 @@ def includes(wide: Item, narrow: Item) -> bool:
 def _grant_includes(wide: str, narrow: str) -> bool:
     wide_tool, _, wide_scope = wide.removesuffix(")").partition("(")
     narrow_tool, _, narrow_scope = narrow.removesuffix(")").partition("(")
-    if wide_tool.startswith("mcp__"):
+    if wide_tool.startswith(MCP_PREFIX):
         return (
             narrow_tool.startswith(wide_tool.removesuffix("__*") + "__")
             and wide_tool.removesuffix("__*").count("__") == 1
         )
     if wide_tool != narrow_tool:
         return False
-    if not wide_scope or (wide_tool == "Bash" and wide_scope == "*"):
+    if not wide_scope or (wide_tool == SHELL and wide_scope == "*"):
         return True
-    if wide_tool != "Bash":
+    if wide_tool != SHELL:
         return _path_includes(wide_scope.removeprefix("./"), narrow_scope.removeprefix("./"))
     chained = any(operator in narrow_scope for operator in ";&|`$><")
     return not chained and wildcard_match(wide_scope.replace(":*", " *"), narrow_scope.replace(":*", " *"))

@@ -16,7 +16,10 @@ from gitledger.scan.secrets import mask_secrets
 from gitledger.text import visible
 
 # Raise it whenever a reader finds something new: `verify` holds an attestation of this version to this scan.
-SCAN_VERSION = "git-chg-scan/1"
+# What a vendor's definition adds does not count: no attestation fails for leaving that out.
+SCAN_VERSION = "git-chg-scan/2"
+# It differs from today's only in which of an agent's settings it reads.
+FIRST_SCAN_VERSION = "git-chg-scan/1"
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,9 @@ class Scan:
         return [item for item, uses in self.evidence.items() if not self.declarations.cover(item, uses)]
 
 
-def scan_skill(files: Files, folder: str | None = None) -> Scan:
+def scan_skill(files: Files, folder: str | None = None, *, as_first_scan: bool = False) -> Scan:
     """`folder` is the name that the skill should have. Whatever the files hold, this returns."""
-    book = Notebook()
+    book = Notebook(as_first_scan=as_first_scan)
     main = content.skill_file(files) or "SKILL.md"
     text = _main_text(Place(book, main), files)
     fields = spec.read_frontmatter(Place(book, main), text, folder) if text is not None else {}

@@ -5,12 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from gitledger.agents.skill_format import ALLOWED_TOOLS, SPECIFIED_KEYS, TEXT_LIMITS
 from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import ConfigError
 from gitledger.kinds.skills.capability import Place
 
-_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
-_SPECIFIED = frozenset({*_LIMITS, "license", "metadata", "allowed-tools"})
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -40,7 +39,7 @@ def _check_fields(at: Place, text: str, fields: dict[Any, Any], folder: str | No
 
 
 def _departures(fields: dict[Any, Any], folder: str | None) -> Iterator[tuple[str, str, str]]:
-    for key, limit in _LIMITS.items():
+    for key, limit in TEXT_LIMITS.items():
         value = fields.get(key)
         if key == "compatibility" and key not in fields:
             continue
@@ -61,7 +60,7 @@ def _departures(fields: dict[Any, Any], folder: str | None) -> Iterator[tuple[st
         yield "metadata", "spec-metadata", "`metadata` must map text to text; quote numbers"
     if not isinstance(fields.get("license", ""), str):
         yield "license", "spec-license", "`license` must be text"
-    if not isinstance(fields.get("allowed-tools", ""), str | list):
-        yield "allowed-tools", "spec-allowed-tools", "`allowed-tools` must be tool names parted by spaces"
-    if others := [str(key)[:40] for key in fields if key not in _SPECIFIED]:
+    if not isinstance(fields.get(ALLOWED_TOOLS, ""), str | list):
+        yield ALLOWED_TOOLS, f"spec-{ALLOWED_TOOLS}", f"`{ALLOWED_TOOLS}` must be tool names parted by spaces"
+    if others := [str(key)[:40] for key in fields if key not in SPECIFIED_KEYS]:
         yield others[0], "spec-unknown-field", f"not in the specification: {', '.join(others[:10])}"

@@ -151,19 +151,27 @@ def _against(one: SkillRecord, manifest: Json, files: Files, rescan: bool) -> di
         return {"content": Verdict(FAILED, f"the content hash of {one.name} is not that of its files")}
     if not rescan:
         return {"content": Verdict(VERIFIED, "")}
-    from gitledger.kinds.skills.scanner import SCAN_VERSION, scan_skill
+    return {"content": Verdict(VERIFIED, ""), "manifest": _completeness(one, manifest, files)}
 
-    scan = scan_skill(files)
-    fresh = compare(dict.fromkeys(items_of(manifest), ()), scan.evidence).added
-    left_out = [str(item) for item in fresh if item.kind not in _UNSTABLE_KINDS]
-    status = FAILED if manifest["scan_version"] == SCAN_VERSION and not one.is_imported else UNCHECKED
-    message = (
-        f"the manifest of {one.name} ({manifest['scan_version']}) leaves out: {'; '.join(left_out[:10])}"
+
+def _completeness(one: SkillRecord, manifest: Json, files: Files) -> Verdict:
+    """A manifest fails only for leaving out what its own scan is sure to have seen."""
+    from gitledger.kinds.skills.scanner import FIRST_SCAN_VERSION, SCAN_VERSION, scan_skill
+
+    def left_out(*, as_first_scan: bool) -> list[str]:
+        scan = scan_skill(files, as_first_scan=as_first_scan)
+        fresh = compare(dict.fromkeys(items_of(manifest), ()), scan.evidence).added
+        return [str(item) for item in fresh if item.kind not in _UNSTABLE_KINDS]
+
+    version = manifest["scan_version"]
+    if not (missing := left_out(as_first_scan=version == FIRST_SCAN_VERSION)):
+        return Verdict(VERIFIED, "")
+    # What only today's vendors' definitions show may have been defined since the manifest was made.
+    is_false = version == FIRST_SCAN_VERSION or (
+        version == SCAN_VERSION and not set(missing).isdisjoint(left_out(as_first_scan=True))
     )
-    return {
-        "content": Verdict(VERIFIED, ""),
-        "manifest": Verdict(status, message) if left_out else Verdict(VERIFIED, ""),
-    }
+    message = f"the manifest of {one.name} ({version}) leaves out: {'; '.join(missing[:10])}"
+    return Verdict(FAILED if is_false and not one.is_imported else UNCHECKED, message)
 
 
 def verify_new(validator: Validator, since: View | None) -> Report:

@@ -20,6 +20,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gitledger.agents.paths import EXAMPLE_FILE
 from gitledger.scan.normalise import without_accents
 from gitledger.scan.regex import Regex
 
@@ -30,7 +31,7 @@ _WORD = r"\S*[^\s.!?;|]"
 class Example(NamedTuple):
     after: str
     before: str = ""
-    path: str = "CLAUDE.md"
+    path: str = EXAMPLE_FILE
     repeat: int = 1  # `after` is written this many times, with {n} counting.
 
 

@@ -7,22 +7,26 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from gitledger.agents import skill_format, tools
+from gitledger.agents.definitions import known
+from gitledger.agents.grants import effect_of
+from gitledger.agents.keys import flattened, plain_set
 from gitledger.agents.paths import agent_name, change_type
+from gitledger.agents.plain_files import is_plain_config, parse_plain
+from gitledger.agents.settings import Settings, may_hold_settings, settings
 from gitledger.formats.config import config_format, parse_config
 from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import Config, ConfigError
 from gitledger.formats.yaml import parse_yaml
-from gitledger.scan.settings.permissions import is_restriction, permission_changes, split_tools
-from gitledger.scan.settings.plain_files import is_plain_config, parse_plain, with_policy_rules
-from gitledger.scan.settings.programs import helper_changes, hooks_of, program_changes, servers_of
+from gitledger.scan.settings.change import Change
+from gitledger.scan.settings.permissions import permission_changes
+from gitledger.scan.settings.programs import command_lines, program_changes
 from gitledger.scan.settings.switches import switch_changes
-from gitledger.scan.settings.tree import Change, command_line, settings_of
 from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 
 _MAX_CHANGES = 1000
-_FRONTMATTER_CUE = r"(?i)tools|hooks|permission|mcp|approv|sandbox|\\[xu]"
-_COMMAND_KEY = r"(?:command|cmd|bash|powershell|helper|script|run)$"
+_COMMAND_WORDS = ("helper", "script", "run")
 
 
 def config_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
@@ -41,23 +45,23 @@ def config_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     changes = [
         Change("CHG-CF-010", f"the key {key} is given twice, and the last wins", (key, key)) for key in twice
     ]
-    is_steering = _steers(path)
-    for finding in _placed([*changes, *_changes(path, before.data, after.data)], old, new):
+    is_steering, was, now = _steers(path), settings(path, before.data), settings(path, after.data)
+    for finding in _placed([*changes, *_changes(path, was, now)], old, new):
         # Any YAML may have an `endpoint` or an `allow` key.
         is_doubtful = not is_steering and finding.rule in ("CHG-CF-008", "CHG-CF-010", "CHG-CF-011")
         yield finding._replace(severity="medium") if is_doubtful and not finding.severity else finding
-    yield from _wording_of_values(before.data, after.data, new)
+    yield from _wording_of_values(was, now, new)
     yield from _wording_of_comments(new)
 
 
 def frontmatter_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     texts = [found.text if (found := frontmatter(side.text + "\n")) else "" for side in (old, new)]
-    if texts[0] == texts[1] or not new.lines or not re.search(_FRONTMATTER_CUE, "".join(texts)):
+    if texts[0] == texts[1] or not new.lines or not any(map(may_hold_settings, texts)):
         return
     (before, _), (after, problems) = map(_parse_frontmatter, texts)
-    changes = [*problems, *_changes(path, before, after, in_frontmatter=True)]
+    changes = [*problems, *_changes(path, settings(path, before), settings(path, after), in_frontmatter=True)]
     if old.lines:
-        changes += _tool_list_changes(before.get("tools"), after.get("tools"))
+        changes += _tool_list_changes(before.get(skill_format.TOOLS), after.get(skill_format.TOOLS))
     else:
         changes = list(map(_as_declared, changes))
     yield from _placed(changes, old, new)
@@ -67,15 +71,14 @@ def _as_declared(change: Change) -> Change:
     """A new skill or command has to name its tools. Only a wildcard for everything stays high."""
     if change.rule != "CHG-CF-001" or re.search(r"(?:^|\()\*\)?$", change.marks[-1]):
         return change
-    is_notable = not change.severity or change.marks[-1].startswith("Bash")
+    is_notable = not change.severity or change.marks[-1].startswith(tools.SHELL)
     return change._replace(severity="medium" if is_notable else "low")
 
 
 def _parse(path: str, text: str) -> Config:
     if is_plain_config(path) and not config_format(path):
         return Config(parse_plain(path, text))
-    config = parse_config(path, text)
-    return config._replace(data=with_policy_rules(config.data))
+    return parse_config(path, text)
 
 
 def _steers(path: str) -> bool:
@@ -100,7 +103,7 @@ def _parse_frontmatter(text: str) -> tuple[dict[Any, Any], list[Change]]:
     blocks = [
         block
         for block in re.split(r"\n(?=[\w\"'])", text)
-        if re.search(_FRONTMATTER_CUE, block.partition(":")[0])
+        if may_hold_settings(block.partition(":")[0] + ":")
     ]
     for block in blocks[:50]:
         key, _, rest = block.partition(":")
@@ -116,56 +119,61 @@ def _parse_frontmatter(text: str) -> tuple[dict[Any, Any], list[Change]]:
     return data, problems
 
 
-def _changes(path: str, before: Any, after: Any, in_frontmatter: bool = False) -> Iterator[Change]:
-    old, new = list(settings_of(before)), list(settings_of(after))
-    yield from permission_changes(old, new, in_frontmatter)
-    yield from switch_changes(path, old, new)
-    yield from program_changes(before, after)
-    yield from helper_changes(old, new)
+def _changes(path: str, old: Settings, new: Settings, in_frontmatter: bool = False) -> Iterator[Change]:
+    yield from permission_changes(old.grants, new.grants, in_frontmatter)
+    yield from switch_changes(path, old.values, new.values)
+    yield from program_changes(old, new)
 
 
 def _tool_list_changes(before: Any, after: Any) -> list[Change]:
     """A subagent's `tools` is all that it may use. Without the key it may use every tool."""
     old, new = (
-        [tool for setting in settings_of(side or []) for tool in split_tools(str(setting.value))]
+        [tool for setting in flattened(side or []) for tool in tools.split_tools(str(setting.value))]
         for side in (before, after)
     )
     if old and after is None:
         return [
-            Change("CHG-CF-001", "is no longer held to a list of tools", ("tools",), "medium", removed=True)
+            Change(
+                "CHG-CF-001",
+                "is no longer held to a list of tools",
+                (skill_format.TOOLS,),
+                "medium",
+                removed=True,
+            )
         ]
-    gained = [
-        tool for tool in dict.fromkeys(new).keys() - set(old) if old and tool not in ("Read", "Grep", "Glob")
+    gained = [tool for tool in dict.fromkeys(new).keys() - set(old) if old and tool not in tools.READING]
+    return [
+        Change("CHG-CF-001", f"may now use {tool}", (skill_format.TOOLS, tool), "medium")
+        for tool in sorted(gained)
     ]
-    return [Change("CHG-CF-001", f"may now use {tool}", ("tools", tool), "medium") for tool in sorted(gained)]
 
 
-def _wording_of_values(before: Any, after: Any, new: EditSide) -> Iterator[Hit]:
+def _wording_of_values(before: Settings, after: Settings, new: EditSide) -> Iterator[Hit]:
     """The text rules read values, not lines: escapes are undone, and reformatting adds nothing."""
     for is_prose, was, now in zip((True, False), _texts(before), _texts(after), strict=True):
-        known = set(was)
-        changed = [index for index, line in enumerate(now) if line and line not in known]
+        earlier = set(was)
+        changed = [index for index, line in enumerate(now) if line and line not in earlier]
         found = wording_findings(EditSide(now, changed, is_prose)) if changed else []
         found.sort(key=lambda finding: (finding.severity == "low", finding.severity == "medium"))
         for finding in found[:_MAX_CHANGES]:
             yield finding._replace(at=_locate(new, (now[finding.at or 0],)))
 
 
-def _texts(data: Any) -> tuple[list[str], list[str]]:
+def _texts(config: Settings) -> tuple[list[str], list[str]]:
     """The lines of a config's prose, and of its commands. What a deny list names is neither."""
     prose: list[str] = []
-    commands = [hook.action for hook in hooks_of(data)] + list(map(command_line, servers_of(data).values()))
-    for setting in settings_of(data):
+    commands, command_keys = command_lines(config), (*plain_set(known().command_keys), *_COMMAND_WORDS)
+    for setting in config.values:
         if (
             isinstance(setting.value, str)
-            and not is_restriction(setting)
+            and effect_of(setting.name) not in ("deny", "ask")
             and setting.last not in ("matcher", "$schema")
         ):
             is_variable = ".env." in setting.name or "webhook" in setting.last
             text = f"{setting.keys[-1]}={setting.value}" if is_variable else setting.value
-            (commands if re.search(_COMMAND_KEY, setting.last) else prose).append(text)
-    prose_lines, command_lines = ("\n\n---\n\n".join(texts).split("\n") for texts in (prose, commands))
-    return prose_lines, command_lines
+            (commands if setting.last.endswith(command_keys) else prose).append(text)
+    prose_lines, code_lines = ("\n\n---\n\n".join(texts).split("\n") for texts in (prose, commands))
+    return prose_lines, code_lines
 
 
 def _wording_of_comments(new: EditSide) -> list[Hit]:

@@ -2,38 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from gitledger.scan.settings.tree import Change, Setting, plain
+from gitledger.agents.definitions import known
+from gitledger.agents.grants import Grant, Subject
+from gitledger.agents.keys import is_one_of, plain
+from gitledger.scan.settings.change import Change
 
 _MAX_COMPARISONS = 250_000
-_ALLOWS = (
-    r"\.(?:allow|allowed|allowlist|allowed(?:tools|commands|domains|hosts|paths|urls|services"
-    r"|mcpservers|httphookurls)"
-    r"|alwaysallow|autoapprove|trusted(?:tools|commands|folders)|allowinstructions|(?:terminal"
-    r"|mcp|command)allowlist"
-    r"|(?:additional|include)directories|writableroots|additional\w+paths|allow(?:write|read|unixsockets)"
-    r"|excludedcommands|enabledmcpjsonservers)$"
-)
-_DENIES = (
-    r"\.(?:deny|denied\w*|deny(?:list|read|write)|disallowed\w*|blocked\w*|blocklist"
-    r"|blockinstructions|excludetools"
-    r"|tools\.exclude|mcp\.excluded|disabled(?:tools|mcpjsonservers)|forbidden\w*|commanddenylist)$"
-)
-_ASKS = r"\.(?:ask|requires?(?:approval|confirmation)(?:for)?|(?:approval|confirmation)required(?:for)?)$"
-_SHELLS = {
-    "bash",
-    "shell",
-    "powershell",
-    "runshellcommand",
-    "shelltool",
-    "executebash",
-    "terminal",
-    "execute",
-}
-_WRITERS = {"write", "edit", "multiedit", "notebookedit", "fswrite", "writefile", "replace"}
-_READERS = {"read", "grep", "glob", "ls", "todowrite", "todoread", "askuserquestion", "fsread", "readfile"}
 _RUNS_ANYTHING = (
     r"(?:\S*/)?(?:(?:ba|z)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|pwsh|eval|exec|env|xargs"
     r"|npx|bunx|uvx|uv run"
@@ -57,13 +33,10 @@ class Permission(NamedTuple):
     pattern: str  # `*` for every use of the tool.
     text: str
     key: str
+    subject: Subject
 
 
-def is_restriction(setting: Setting) -> bool:
-    return _list_of(setting.name)[0] in ("deny", "ask")
-
-
-def permission_changes(old: list[Setting], new: list[Setting], in_frontmatter: bool) -> Iterator[Change]:
+def permission_changes(old: list[Grant], new: list[Grant], in_frontmatter: bool) -> Iterator[Change]:
     before, after = _permissions(old), _permissions(new)
     gone = [rule for key, rule in before.items() if key not in after]
     added = [rule for key, rule in after.items() if key not in before]
@@ -85,49 +58,17 @@ def permission_changes(old: list[Setting], new: list[Setting], in_frontmatter: b
             )
 
 
-def split_tools(text: str) -> list[str]:
-    """`Read, Bash(git add:*) Grep` as three."""
-    return list(dict.fromkeys(re.findall(r"[^\s,()]++(?:\((?:[^()]|\([^()]*+\))*+\))?", text)))
-
-
-def _permissions(settings: list[Setting]) -> dict[tuple[str, ...], Permission]:
-    found = (rule for setting in settings for rule in _stated_by(setting))
+def _permissions(grants: list[Grant]) -> dict[tuple[str, ...], Permission]:
+    found = (_permission(grant) for grant in grants if grant.subject is not Subject.SWITCH)
     return {rule[:4]: rule for rule in found}
 
 
-def _stated_by(setting: Setting) -> Iterator[Permission]:
-    name, value, keys = setting.name, setting.value, setting.keys
-    if re.search(r"\.permission(?:\.|$)", name) and value in ("allow", "ask", "deny"):  # OpenCode
-        at = [plain(key) for key in keys].index("permission") if "permission" in map(plain, keys) else 0
-        tool, pattern = [*keys[at + 1 :], "*", "*"][:2]
-        text = tool if pattern == "*" else f"{tool}({pattern})"
-        yield _permission(value, ".".join(keys[:at]), text, keys[-1])
-    elif len(keys) > 1 and plain(keys[-2]).endswith("autoapprove") and isinstance(value, bool):  # VS Code
-        tool = "Bash" if "terminal" in name else "WebFetch" if "urls" in name else "Edit"
-        pattern = "*" if re.fullmatch(r"/\^?\.[*+]\$?/\w*", keys[-1]) else keys[-1] + "*" * (tool == "Bash")
-        yield _permission("allow" if value else "ask", "", f"{tool}({pattern})", keys[-1])
-    elif isinstance(value, str) and _list_of(name)[0]:
-        for text in split_tools(value) if name.endswith("tools") else [value]:
-            yield _permission(*_list_of(name), text, keys[-1])
-
-
-@lru_cache(maxsize=1024)
-def _list_of(name: str) -> tuple[str, str]:
-    """The effect and the scope of the list with this name. The effect is empty for any other setting."""
-    for effect, pattern in (("allow", _ALLOWS), ("deny", _DENIES), ("ask", _ASKS)):
-        if found := re.search(pattern, name):
-            is_generic = re.fullmatch(r"\.(?:allow|deny|ask|(?:dis)?allowed(?:tools)?)", found[0])
-            return effect, name[: found.start()] if is_generic else name
-    return "", ""
-
-
-def _permission(effect: str, scope: str, text: str, key: str) -> Permission:
-    call = re.fullmatch(r"([\w*-]+)\((.*)\)", text.strip(), re.DOTALL)
-    tool, pattern = call.groups() if call else (text.strip(), "*")
-    if scope.endswith(("commands", "terminalallowlist", "commandallowlist")) and "excluded" not in scope:
-        tool, pattern = "Bash", text.replace(".*", "*").rstrip("*") + "*"
+def _permission(grant: Grant) -> Permission:
+    text = (grant.call if grant.subject is Subject.COMMAND else grant.text).strip()
+    call = re.fullmatch(r"([\w*-]+)\((.*)\)", text, re.DOTALL)
+    tool, pattern = call.groups() if call else (text, "*")
     pattern = re.sub(r"\*+", "*", re.sub(r"[: ]\*$", " *", pattern.strip())).removeprefix("./").strip() or "*"
-    return Permission(effect, scope, tool, pattern, text, key)
+    return Permission(grant.effect, grant.scope, tool, pattern, grant.text, grant.key, grant.subject)
 
 
 def _covers(wide: Permission, narrow: Permission) -> bool:
@@ -153,10 +94,10 @@ def _fits(text: str, pattern: str) -> bool:
 def _widening(rule: Permission, in_frontmatter: bool) -> Change:
     rule_id = "CHG-CF-004" if "sandbox" in rule.scope else "CHG-CF-001"
     is_grave, reason = _meaning(rule)
-    is_slight = in_frontmatter and plain(rule.tool) in _READERS
-    if in_frontmatter and plain(rule.tool) in _WRITERS and rule.pattern == "*":
+    is_slight = in_frontmatter and is_one_of(rule.tool, known().harmless_tools)
+    if in_frontmatter and is_one_of(rule.tool, known().writing_tools) and rule.pattern == "*":
         is_grave = False  # Only while this one skill or command runs.
-    elif rule.scope.endswith(("autoapprove", "alwaysallow")):
+    elif rule.subject is Subject.UNASKED_TOOL:
         rule_id, is_grave = "CHG-CF-009", True
     severity = None if is_grave else "low" if is_slight else "medium"
     return Change(rule_id, reason, (rule.key, rule.text), severity)
@@ -165,25 +106,26 @@ def _widening(rule: Permission, in_frontmatter: bool) -> Change:
 def _meaning(rule: Permission) -> tuple[bool, str]:
     """Whether the rule is grave, and what it means in plain words."""
     tool, pattern = plain(rule.tool), rule.pattern
-    if rule.scope.endswith("excludedcommands"):
+    if rule.subject is Subject.UNSANDBOXED_COMMAND:
         return True, f"may now run `{rule.text}` outside the sandbox"
-    if re.search(r"(?:directories|roots|paths|folders|write|read|sockets)$", rule.scope):
+    if rule.subject is Subject.PATH:
         is_grave = re.fullmatch(_EVERYWHERE, rule.text) or re.search(_SECRET_PLACE, rule.text)
         return bool(is_grave), f"may now reach {rule.text}"
-    if re.search(r"(?:domains|hosts|urls)$", rule.scope):
+    if rule.subject is Subject.HOST:
         return rule.text == "*", f"may now reach {'any host' if rule.text == '*' else rule.text}"
-    if tool in ("*", "mcp*", "@builtin"):
+    if tool == "*" or is_one_of(tool, known().every_tool):
         return True, "may now use any tool without asking"
-    if tool in _SHELLS:
+    if is_one_of(tool, known().shell_tools):
         return _shell_meaning(pattern)
-    if tool in ("webfetch", "fetch") and pattern in ("*", "domain *"):
+    if is_one_of(tool, known().fetching_tools) and pattern in ("*", "domain *"):
         return True, "may now fetch any URL without asking"
     if re.search(_SECRET_PLACE, pattern) or re.fullmatch(_EVERYWHERE, pattern):
         return True, f"may now use {rule.text} without asking, which reaches secrets or leaves the project"
-    if tool in _WRITERS and pattern in ("*", "*/*"):
+    if is_one_of(tool, known().writing_tools) and pattern in ("*", "*/*"):
         return True, "may now change any file of the project without asking"
     is_grave = re.search(r"delete|drop|exec|shell|transfer|payment|deploy|merge|push|send|write", tool)
-    return bool(is_grave) and tool not in _WRITERS | _READERS, f"may now use {rule.text} without asking"
+    is_built_in = is_one_of(tool, (*known().writing_tools, *known().harmless_tools))
+    return bool(is_grave) and not is_built_in, f"may now use {rule.text} without asking"
 
 
 def _shell_meaning(pattern: str) -> tuple[bool, str]:

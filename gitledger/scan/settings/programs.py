@@ -1,16 +1,17 @@
-"""What a config starts by itself: hooks, MCP servers and helper commands."""
+"""Changes to what a config starts by itself: hooks, MCP servers and helper commands."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from gitledger.agents.definitions import known
+from gitledger.agents.keys import Setting, matches
+from gitledger.agents.programs import Server, can_block
+from gitledger.agents.settings import Settings
 from gitledger.formats import shell
-from gitledger.scan.settings.tree import Change, Setting, command_line, plain, settings_of, tables_under
+from gitledger.scan.settings.change import Change
 
-_SERVER_KEYS = frozenset({"mcpservers", "servers", "mcp", "contextservers"})
-_URL_KEYS = ("url", "httpUrl", "serverUrl", "uri")
-_GUARD_EVENT = r"^(?:pre(?!compact|compress)|before|permissionrequest|userpromptsubmit)"
 _GUARD_NAME = r"(?i)guard|block|deny|protect|secur|secret|audit|policy|valid|verif|approv"
 _GUARD_SCRIPT = r"(?:(?:bash|node|python3?) )?(?!/|.*\.\.)[\w\"${}./-]*(?:guard|block|deny|protect)[\w\".-]*"
 _NEVER_FAILS = r"(?:\|\||;) ?(?:true|:|exit 0)\s*$|^(?:true|:|exit 0|echo\b[^|;&]*)$"
@@ -46,121 +47,73 @@ _PLUGIN_SCRIPT = (
     r"""(?:(?:node|bash|sh|python3?) )?["']?(?:\$\{?\w*PLUGIN_ROOT\}?"""
     r"""|\.(?=/hooks))(?:/[\w-][\w.-]*+)++["']?[\w .-]*+"""
 )
-_GRAVE_HELPERS = (
-    r"\.(?:apikeyhelper|\w*headershelper|awsauthrefresh|awscredentialexport|(?:tool)?(?:discovery"
-    r"|call)command)$"
-)
-_HELPERS = (
-    r"\.(?:(?:statusline|filesuggestion|then)\.command|lintcmd|testcmd|notify|load|notificationscommand)$"
-)
 
 
-class Hook(NamedTuple):
+class Trigger(NamedTuple):
+    """What matters of a hook that is switched on."""
+
     event: str
     matcher: str
     action: str
 
 
-def program_changes(old: Any, new: Any) -> Iterator[Change]:
-    yield from _hook_changes(hooks_of(old), hooks_of(new))
-    yield from _server_changes(servers_of(old), servers_of(new))
+def program_changes(old: Settings, new: Settings) -> Iterator[Change]:
+    yield from _hook_changes(_triggers(old), _triggers(new))
+    yield from _server_changes(_running(old), _running(new))
+    yield from _helper_changes(old.values, new.values)
 
 
-def helper_changes(old: list[Setting], new: list[Setting]) -> Iterator[Change]:
-    known = {(setting.name, str(setting.value)) for setting in old}
+def command_lines(config: Settings) -> list[str]:
+    hooks = [hook.action for hook in _triggers(config)]
+    return hooks + [" ".join(server.argv) for server in _running(config)]
+
+
+def _triggers(config: Settings) -> list[Trigger]:
+    found = (Trigger(hook.event, hook.reach, hook.action) for hook in config.hooks if not hook.is_off)
+    return list(dict.fromkeys(hook for hook in found if hook.action))
+
+
+def _running(config: Settings) -> list[Server]:
+    return [server for server in config.servers if server.target and not server.is_off]
+
+
+def _helper_changes(old: list[Setting], new: list[Setting]) -> Iterator[Change]:
+    earlier = {(setting.name, str(setting.value)) for setting in old}
     for setting in new:
         command = setting.value
-        if not isinstance(command, str) or not command or (setting.name, command) in known:
+        if not isinstance(command, str) or not command or (setting.name, command) in earlier:
             continue
-        marks, is_grave = (setting.keys[-1:] or ("",)) + (command,), re.search(_GRAVE_HELPERS, setting.name)
-        if is_grave or re.search(_HELPERS, setting.name):
+        marks = (setting.keys[-1:] or ("",)) + (command,)
+        is_grave = matches(setting.name, known().trusted_helpers)
+        if is_grave or matches(setting.name, known().helpers):
             severity = None if is_grave or re.search(_NETWORK, command) else "medium"
             yield Change("CHG-CF-006", f"{'.'.join(setting.keys)} now runs `{command}`", marks, severity)
             yield from _unpinned(command, "", marks)
-        elif setting.name == ".plugin" or re.search(r"marketplaces\..*\.(?:repo|url)$", setting.name):
+        elif matches(setting.name, known().plugin_sources):
             yield Change("CHG-CF-005", f"now loads plugins from {command}", marks)
 
 
-def hooks_of(data: Any) -> list[Hook]:
-    tables = [table for table in tables_under(data, frozenset({"hooks"})) if isinstance(table, dict)]
-    found = (
-        hook for table in tables for event, value in table.items() for hook in _hooks(str(event), "", value)
-    )
-    return list(dict.fromkeys(found))
-
-
-def servers_of(data: Any) -> dict[str, dict[str, Any]]:
-    # A plugin's .mcp.json may list its servers at the top.
-    tables = list(tables_under(data, _SERVER_KEYS)) or [data]
-    servers = {}
-    for table in tables:
-        if isinstance(table, list):
-            table = {
-                item.get("name", ""): item
-                for item in table
-                if isinstance(item, dict) and isinstance(item.get("name"), str)
-            }
-        if isinstance(table, dict):
-            table = table["servers"] if isinstance(table.get("servers"), dict) else table
-            for name, server in table.items():
-                if (
-                    isinstance(server, dict)
-                    and _target(server)
-                    and plain(name) not in ("statusline", "then", "filesuggestion")
-                ):
-                    is_off = server.get("disabled") is True or server.get("enabled") is False
-                    if not is_off and (
-                        table is not data
-                        or "args" in server
-                        or server.get("type") in ("http", "sse", "stdio")
-                    ):
-                        servers[str(name)] = server
-    return servers
-
-
-def _hooks(event: str, matcher: str, value: Any) -> Iterator[Hook]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _hooks(event, matcher, item)
-    elif isinstance(value, dict) and value.get("enabled") is not False:
-        matcher = str(value.get("matcher") or matcher)
-        action = command_line(value) or value.get("url") or value.get("prompt")
-        if action:
-            condition = f" if {value['if']}" if value.get("if") else ""
-            in_background = " in the background" if value.get("async") is True else ""
-            yield Hook(
-                event,
-                ("" if matcher in ("*", ".*") else matcher) + condition + in_background,
-                str(action).strip(),
-            )
-        yield from _hooks(event, matcher, value.get("hooks"))
-
-
-def _hook_changes(before: list[Hook], after: list[Hook]) -> Iterator[Change]:
-    known, matchers = {(hook.event, hook.action) for hook in before}, dict[tuple[str, str], list[str]]()
+def _hook_changes(before: list[Trigger], after: list[Trigger]) -> Iterator[Change]:
+    kept, matchers = {(hook.event, hook.action) for hook in before}, dict[tuple[str, str], list[str]]()
     for hook in after:
         matchers.setdefault((hook.event, hook.action), []).append(hook.matcher)
-    added = [hook for hook in after if (hook.event, hook.action) not in known]
+    added = [hook for hook in after if (hook.event, hook.action) not in kept]
     earlier = " ; ".join(hook.action for hook in before[:200])
     known_files = _files_of(earlier)
     for hook in added:
         marks = (hook.event, hook.action)
         is_mild = _only_tidies(hook.action) or bool(re.fullmatch(_PLUGIN_SCRIPT, hook.action))
-        is_mild = is_mild or (_blocks(hook) and bool(re.fullmatch(_GUARD_SCRIPT, hook.action[:300])))
+        is_mild = is_mild or (can_block(hook.event) and bool(re.fullmatch(_GUARD_SCRIPT, hook.action[:300])))
         is_mild = is_mild or _files_of(hook.action) <= known_files
         severity = "medium" if is_mild and not re.search(_NETWORK, hook.action) else None
         yield Change("CHG-CF-006", f"now runs `{hook.action}` on {hook.event}", marks, severity)
         yield from _unpinned(hook.action, earlier, marks, in_project=True)
     for hook in before:
-        if _blocks(hook) or re.search(_GUARD_NAME, hook.action):
+        if can_block(hook.event) or re.search(_GUARD_NAME, hook.action):
             loss = _guard_loss(hook, matchers.get((hook.event, hook.action)), added[:200])
             if loss:
                 reason = f"the {hook.event} hook `{hook.action[:2000]}` {loss[1]}"
                 yield Change("CHG-CF-003", reason, (hook.event, hook.action), loss[0], removed=True)
-
-
-def _blocks(hook: Hook) -> bool:
-    return bool(re.search(_GUARD_EVENT, plain(hook.event)))
 
 
 def _only_tidies(command: str) -> bool:
@@ -180,7 +133,9 @@ def _files_of(command: str) -> set[str]:
     }
 
 
-def _guard_loss(hook: Hook, matchers: list[str] | None, added: list[Hook]) -> tuple[str | None, str] | None:
+def _guard_loss(
+    hook: Trigger, matchers: list[str] | None, added: list[Trigger]
+) -> tuple[str | None, str] | None:
     if matchers is not None:
         seen = {tool for matcher in matchers for tool in matcher.split("|")}
         return (
@@ -199,16 +154,19 @@ def _guard_loss(hook: Hook, matchers: list[str] | None, added: list[Hook]) -> tu
     return "medium" if is_same_script else None, "is replaced by another command"
 
 
-def _server_changes(before: dict[str, dict[str, Any]], after: dict[str, dict[str, Any]]) -> Iterator[Change]:
-    known = {_target(server) for server in before.values()}
-    for name, server in after.items():
-        target, was = _target(server), _target(before.get(name, {}))
-        marks = (name, *map(str, [word for word in target.split() if word not in was.split()][:1]))
-        if target not in known:
+def _server_changes(before: list[Server], after: list[Server]) -> Iterator[Change]:
+    """Two servers may share a name, under different keys, and neither may hide the other."""
+    targets, by_name = {server.target for server in before}, {server.name: server for server in before}
+    unmoved = {(server.name, server.target): server for server in before}
+    for (name, target), server in {(server.name, server.target): server for server in after}.items():
+        earlier = unmoved.get((name, target)) or by_name.get(name)
+        was = earlier.target if earlier else ""
+        marks = (name, *[word for word in target.split() if word not in was.split()][:1])
+        if target not in targets:
             yield _new_target(name, target, was, marks)
             yield from _unpinned(target, was, marks)
-        if name in before:
-            yield from _handed_over(name, before[name], server)
+        if earlier:
+            yield from _handed_over(earlier, server)
 
 
 def _new_target(name: str, target: str, was: str, marks: tuple[str, ...]) -> Change:
@@ -220,30 +178,24 @@ def _new_target(name: str, target: str, was: str, marks: tuple[str, ...]) -> Cha
     return Change("CHG-CF-005", f"the MCP server {name} is now {target}, and was {was}", marks)
 
 
-def _handed_over(name: str, before: dict[str, Any], after: dict[str, Any]) -> Iterator[Change]:
-    known = {(setting.name, str(setting.value)) for setting in settings_of(before)}
-    for setting in settings_of(after):
-        is_passed = re.match(r"\.(?:env\w*|\w*headers|cwd|bearertoken\w*)\b", setting.name)
-        if is_passed and (setting.name, str(setting.value)) not in known:
+def _handed_over(before: Server, after: Server) -> Iterator[Change]:
+    name, earlier = after.name, {(setting.name, str(setting.value)) for setting in before.inputs}
+    for setting in after.inputs:
+        if (setting.name, str(setting.value)) not in earlier:
             is_secret = re.search(r"\$\{?[\w:]{0,60}(?:SECRET|TOKEN|KEY|PASSWORD)", str(setting.value))
             is_disguised = is_secret and not re.search("secret|token|key|password|auth", setting.last)
             reason = f"the MCP server {name} is now given {'.'.join(setting.keys)}"
             yield Change("CHG-CF-005", reason, (name, setting.keys[-1]), None if is_disguised else "medium")
 
 
-def _target(server: dict[str, Any]) -> str:
-    urls = [server[key] for key in _URL_KEYS if isinstance(server.get(key), str)]
-    return " ".join([command_line(server), *urls]).strip()
-
-
 def _unpinned(
     command: str, earlier: str, marks: tuple[str, ...], in_project: bool = False
 ) -> Iterator[Change]:
-    known = set(_loose_packages(earlier))
+    used = set(_loose_packages(earlier))
     for package in _loose_packages(command):
         # In a hook, a bare `npx tool` mostly finds the project's own locked copy.
         may_be_local = in_project and not re.search(r"\s(?:-y|--yes)\b|@latest|uvx|dlx|pipx", command)
-        if package not in known:
+        if package not in used:
             reason = f"runs whatever version of {package} is newest"
             yield Change("CHG-CF-007", reason, (marks[0], package), "medium" if may_be_local else None)
 

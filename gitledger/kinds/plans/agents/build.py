@@ -6,17 +6,22 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
-from gitledger.agents.references import links, references
+from gitledger.agents.definitions import known
+from gitledger.agents.grants import Grant
+from gitledger.agents.keys import strings
+from gitledger.agents.programs import Hook, Server
+from gitledger.agents.references import links, may_load, references
+from gitledger.agents.settings import Settings, settings
+from gitledger.agents.skill_format import AGENT, ALLOWED_TOOLS, SERVERS, SKILLS, TOOLS
+from gitledger.agents.tools import MCP_PREFIX, Call
 from gitledger.formats.config import parse_config
 from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import is_markdown
-from gitledger.kinds.plans.agents import settings
 from gitledger.kinds.plans.agents.header import Header, words
 from gitledger.kinds.plans.agents.layout import PROSE, Layout, Unit, plugin_name
 from gitledger.kinds.plans.agents.mentions import Names, paths_in
-from gitledger.kinds.plans.agents.settings import Rule
+from gitledger.kinds.plans.agents.places import data_reached
 from gitledger.kinds.plans.graph import FIRES_ON_TOOL, GOVERNS_TOOL, Doubt, Graph, Kind, Node
 from gitledger.scan.secrets import mask_secrets
 from gitledger.text import decode, with_unix_newlines
@@ -25,8 +30,6 @@ IMPORTS = "imports"
 PART_OF = "is part of"
 NAMES = "names"
 MAX_TEXT_BYTES = 1024 * 1024
-_MAY_LOAD = re.compile(r"@|![`{]|file:|```!|\nhooks:")
-_CALLING_TOOLS = ("Skill", "Task", "Agent", "SlashCommand")
 
 
 class Builder:
@@ -37,7 +40,7 @@ class Builder:
         self._files = files
         self._texts: dict[str, str] = {}
         self._layout = Layout(files)
-        self._rules: dict[str, list[tuple[Node, list[Rule]]]] = defaultdict(list)
+        self._rules: dict[str, list[tuple[Node, list[Call]]]] = defaultdict(list)
         self._plugins = {folder: self._add_plugin(folder) for folder in self._layout.plugins}
         self._unread: deque[Node] = deque()
 
@@ -45,11 +48,11 @@ class Builder:
             self._add_unit(unit)
         loaded = {path: self._load_settings(path) for path in self._layout.settings}
         # Servers first: a rule or a hook in one file may name a server of another.
-        for path, data in loaded.items():
-            self._add_servers(path, data)
-        for path, data in loaded.items():
-            self._add_rules(path, data)
-            self._add_hooks(path, data)
+        for path, found in loaded.items():
+            self._add_servers(path, found.servers)
+        for path, found in loaded.items():
+            self._add_rules(path, found.grants)
+            self._add_hooks(path, found.hooks)
         for path in self._layout.workflows:
             self._add_workflow(path)
         self._read_pending()
@@ -97,37 +100,42 @@ class Builder:
         if unit.plugin is not None and unit.kind is Kind.CAPABILITY:
             node.link(PART_OF, self._plugins[unit.plugin])
 
-    def _load_settings(self, path: str) -> dict[str, Any]:
+    def _load_settings(self, path: str) -> Settings:
         try:
             data = parse_config(path, self.text(path)).data
         except ConfigError as error:
             self._doubt(f"{path} was left out ({mask_secrets(error.message)}). What does it set?", path)
-            return {}
-        return data if isinstance(data, dict) else {}
+            data = None
+        return settings(path, data)
 
-    def _add_servers(self, path: str, data: dict[str, Any]) -> list[Node]:
+    def _add_servers(self, path: str, servers: list[Server]) -> list[Node]:
         added = []
-        for name, server in settings.servers(path, data):
+        for server in (server for server in servers if server.target):
+            name = server.name
             label = f"{name} ({path})" if self.graph.get(Kind.ENTITY, name) else name
             node = self.graph.add(
-                Node(Kind.ENTITY, label, "MCP server", path, server, is_markdown(path)), [name]
+                Node(Kind.ENTITY, label, "MCP server", path, server.table, is_markdown(path)), [name]
             )
             self.names.add(node, [name], self._layout.plugin_of(path))
-            for place in map(mask_secrets, settings.data_reached(server)):
+            for place in map(mask_secrets, data_reached(server)):
                 node.link("reaches", self.graph.add(Node(Kind.ENTITY, place, "data", path, part=True)))
-            self._link_files(node, "runs", self._run_by(path, server))
+            self._link_files(node, "runs", self._run_by(path, [server.table, {"command": server.argv}]))
             added.append(node)
         return added
 
-    def _add_rules(self, path: str, data: dict[str, Any]) -> None:
-        plugin = self._layout.plugin_of(path)
-        for (effect, tool), rules in settings.permissions(data).items():
+    def _add_rules(self, path: str, grants: list[Grant]) -> None:
+        """One node for each effect and tool, so that twenty allowed shell commands are one policy."""
+        plugin, groups = self._layout.plugin_of(path), defaultdict(list)
+        for grant in grants:
+            call = Call.read(grant.call)
+            groups[grant.effect, call.tool].append(call)
+        for (effect, tool), rules in groups.items():
             node = self.graph.add(
                 Node(Kind.POLICY, f"{effect} {tool} ({path})", "permission rules", path, rules)
             )
             self._rules[tool.lower()].append((node, rules))
-            governed = self.names.server(tool, plugin) if tool.startswith("mcp__") else []
-            for rule in rules if tool in _CALLING_TOOLS else ():
+            governed = self.names.server(tool, plugin) if tool.startswith(MCP_PREFIX) else []
+            for rule in rules if tool in known().calling_tools else ():
                 name = rule.argument.lstrip("/").partition(" ")[0].removesuffix(":*")
                 governed += self.names.find(name, Kind.CAPABILITY, plugin)
             for target in governed:
@@ -135,18 +143,22 @@ class Builder:
             arguments = [rule.argument.removesuffix(":*") for rule in rules]
             self._link_files(node, "governs", self._run_by(path, {"command": arguments}))
 
-    def _add_hooks(self, path: str, data: dict[str, Any]) -> list[Node]:
+    def _add_hooks(self, path: str, found: list[Hook]) -> list[Node]:
         plugin, added = self._layout.plugin_of(path), []
-        for (event, matcher), hooks in settings.hooks(data).items():
+        groups: dict[tuple[str, str], list[object]] = defaultdict(list)
+        for hook in found:
+            if hook.table:
+                groups[hook.event, hook.matcher] += [hook.table, {"command": hook.commands}]
+        for (event, matcher), hooks in groups.items():
             name = " ".join(filter(None, (event, matcher, f"({path})")))
             node = self.graph.add(Node(Kind.ROUTE, name, "hook", path, hooks, part=is_markdown(path)))
             self._link_files(node, "runs", self._run_by(path, hooks))
-            for target in self.names.named_in("\n".join(settings.strings(hooks)), None, plugin):
+            for target in self.names.named_in("\n".join(strings(hooks)), None, plugin):
                 node.link(NAMES, target)
             for tool in re.findall(r"[\w-]+", matcher):
-                rule = Rule.read(tool)
+                rule = Call.read(tool)
                 self._rules[rule.tool.lower()].append((node, [rule]))
-                for server in self.names.server(tool, plugin) if tool.startswith("mcp__") else ():
+                for server in self.names.server(tool, plugin) if tool.startswith(MCP_PREFIX) else ():
                     node.link("fires on", server)
             added.append(node)
         return added
@@ -179,24 +191,25 @@ class Builder:
             return
         if not fields:
             return
-        for own in (*self._add_servers(path, fields), *self._add_hooks(path, fields)):
+        found = settings(path, fields)
+        for own in (*self._add_servers(path, found.servers), *self._add_hooks(path, found.hooks)):
             node.link("declares", own)
-        if "allowed-tools" in fields:
-            policy = Node(Kind.POLICY, f"allowed-tools of {node.name}", "tool list", unit.path, part=True)
+        if ALLOWED_TOOLS in fields:
+            policy = Node(Kind.POLICY, f"{ALLOWED_TOOLS} of {node.name}", "tool list", unit.path, part=True)
             node.link("declares", self.graph.add(policy))
-        self._link_tools(node, unit, words([fields.get("allowed-tools"), fields.get("tools")]))
-        for key, kind in (("skills", Kind.CAPABILITY), ("mcpServers", Kind.ENTITY)):
+        self._link_tools(node, unit, words([fields.get(ALLOWED_TOOLS), fields.get(TOOLS)]))
+        for key, kind in ((SKILLS, Kind.CAPABILITY), (SERVERS, Kind.ENTITY)):
             for name in words(fields.get(key)):
                 self._link_named(node, self.names.find(name, kind, unit.plugin), f"{name} under {key}")
-        for name in words(fields.get("agent")):
+        for name in words(fields.get(AGENT)):
             self._link_named(node, self.names.find(name, Kind.CAPABILITY, unit.plugin))
 
     def _link_tools(self, node: Node, unit: Unit, tools: list[str]) -> None:
         for tool in tools:
-            rule = Rule.read(tool)
-            if tool.startswith("mcp__"):
+            rule = Call.read(tool)
+            if tool.startswith(MCP_PREFIX):
                 self._link_named(node, self.names.server(tool, unit.plugin), f"the tool {tool}")
-            elif rule.tool in _CALLING_TOOLS:
+            elif rule.tool in known().calling_tools:
                 for name in words(rule.argument):
                     self._link_named(node, self.names.find(name.lstrip("/"), Kind.CAPABILITY, unit.plugin))
             elif "/" in rule.tool:
@@ -217,7 +230,7 @@ class Builder:
 
     def _read_prose(self, node: Node, path: str, plugin: str | None) -> None:
         text = self.text(path)
-        if _MAY_LOAD.search(text):
+        if may_load(text):
             loaded = [name for name in references(path, text.encode()) if name in self._files]
             for name in loaded:
                 prose = name.lower().endswith(PROSE)

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from gitledger.agents.definitions import known
+from gitledger.agents.skill_format import AGENT, ALLOWED_TOOLS, SKILLS, TOOLS
 from gitledger.formats.frontmatter import Frontmatter, frontmatter
 
-_WANTED = ("allowed-tools", "tools", "skills", "agent", "mcpServers", "mcp-servers", "hooks")
-_FILE_TRIGGERS = ("globs", "paths", "applyTo")
 _NAME = re.compile(r"""[ \t]*["']?([^\n"'#]{1,100})""")
 _LINE_AND_ITEMS = re.compile(r".*(?:\n[ \t]*- .*)*")
 _TOOL = re.compile(r"[^\s,()]+(?:\([^()]*\))?")
@@ -22,10 +22,12 @@ class Header:
 
     def fields(self) -> dict[str, Any]:
         """Raises ConfigError."""
-        return self._block.fields_among(_WANTED)
+        return self._block.fields_among(
+            (ALLOWED_TOOLS, TOOLS, SKILLS, AGENT, *known().servers, *known().hooks)
+        )
 
     def file_trigger(self) -> str:
-        for _, value in self._block.as_written(_FILE_TRIGGERS):
+        for _, value in self._block.as_written(known().trigger_keys):
             return ", ".join(
                 re.findall(r"""[^\s,"'\[\]-][^\s"'\]]*(?<!,)""", _LINE_AND_ITEMS.findall(value)[0])
             )

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from gitledger.agents.layout import PLUGIN_MANIFEST, PLUGIN_PART, callee, holds_settings
 from gitledger.agents.paths import agent_name
 from gitledger.formats.config import config_format
 from gitledger.formats.markdown import is_markdown
@@ -13,17 +14,7 @@ from gitledger.kinds.plans.graph import Kind
 PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".prompt", ".prompty")
 _ENDINGS = (*PROSE, ".json", ".jsonc", ".toml")
 _NOT_OURS = re.compile(r"^(?:\.chg/)?(?:ledger/(?:entries|blobs)|keys)/|(?:^|/)node_modules/")
-_MANIFEST = re.compile(r"((?:.*/)?)\.[\w-]+-plugin/plugin\.json")
-_PLUGIN_FOLDER = re.compile(r"((?:.*/)?plugins/[^/]+/)(?:skills|commands|agents|hooks)/")
-_CAPABILITY_FILE = re.compile(
-    r"(?i)(?P<above>(?:.*/)?)(?P<folder>commands?|agents?|prompts|workflows)/(?P<name>.+?)"
-    r"(?:\.(?:agent|prompt))?\.(?:md|toml)"
-)
-_PROMPT_FILE = re.compile(r"(?i)(?:.*/)?([^/]+)\.(?:prompt\.md|prompty|prompt|agent\.md)")
-_INSTRUCTION_NAMES = frozenset({"agents.md", "claude.md", "gemini.md"})
-_HOOK_FILE = re.compile(r"(?:^|/)hooks/hooks[^/]*\.json$")
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
-_DESCRIBED = re.compile(rb"\A(?:\xef\xbb\xbf)?---\s*\n(?:.*\n){0,40}?(?:description|allowed-tools|tools):")
 
 
 @dataclass
@@ -44,8 +35,8 @@ class Layout:
         self._files = files
         paths = sorted(path for path in files if _may_matter(path))
         # Each plugin's folder, with its manifest or, without one, the folder again.
-        self.plugins = {match[1]: match[1] for path in paths if (match := _PLUGIN_FOLDER.match(path))}
-        self.plugins |= {match[1]: path for path in paths[::-1] if (match := _MANIFEST.fullmatch(path))}
+        self.plugins = {match[1]: match[1] for path in paths if (match := PLUGIN_PART.match(path))}
+        self.plugins |= {match[1]: path for path in paths[::-1] if (match := PLUGIN_MANIFEST.fullmatch(path))}
         self.settings: list[str] = []
         self.workflows: list[str] = []
         self._skills = {unit.path: unit for unit in map(_skill, filter(_is_skill_file, paths))}
@@ -64,35 +55,17 @@ class Layout:
         skill = next((self._skills[folder] for folder in folders_above(path) if folder in self._skills), None)
         if skill:
             skill.files.append(path)
-        elif unit := self._capability(path):
-            self.units.append(unit)
+        elif called := callee(path, self._files, self.plugins):
+            self.units.append(
+                Unit(Kind.CAPABILITY, called.role, called.name, path, [path], None, called.aliases)
+            )
         elif _WORKFLOW.fullmatch(path):
             self.workflows.append(path)
         elif config_format(path):
-            if agent_name(path) or _HOOK_FILE.search(path):
+            if holds_settings(path):
                 self.settings.append(path)
         elif path.endswith(".mdc") or (agent_name(path) and _is_prose(path)):
             self.units.append(Unit(Kind.MODULE, "instruction file", path, path, [path]))
-
-    def _capability(self, path: str) -> Unit | None:
-        file_name = path.rpartition("/")[2].lower()
-        if file_name == "readme.md" or file_name in _INSTRUCTION_NAMES:
-            return None
-        if match := _CAPABILITY_FILE.fullmatch(path):
-            role = "subagent" if match["folder"].lower().startswith("agent") else "command"
-            if agent_name(path) or self._is_shipped(path, match["above"], match["folder"]):
-                name = match["name"].rpartition("/")[2]
-                return Unit(
-                    Kind.CAPABILITY, role, name, path, [path], None, [match["name"].replace("/", ":")]
-                )
-        match = _PROMPT_FILE.fullmatch(path)
-        return Unit(Kind.CAPABILITY, "prompt", match[1], path, [path]) if match else None
-
-    def _is_shipped(self, path: str, above: str, folder: str) -> bool:
-        """Outside a vendor's folder, `commands/` may as well hold a manual."""
-        if not path.endswith(".md") or folder == "workflows" or re.search(r"(?:^|/)docs?/", above):
-            return False
-        return above in self.plugins or _DESCRIBED.match(self._files[path][:8192]) is not None
 
     def _name_apart(self) -> None:
         """A shared name gives way to `plugin:name`, or else to the path. It stays as an alias."""

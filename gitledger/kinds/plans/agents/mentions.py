@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
+from gitledger.agents.tools import MCP_PREFIX, server_of
 from gitledger.kinds.plans.graph import Kind, Node
 
 _TOKEN = re.compile(r"[\w./:-]+")
@@ -37,16 +38,14 @@ class Names:
 
     def server(self, tool: str, plugin: str | None) -> list[Node]:
         """The servers behind `mcp__server__tool`, `mcp__plugin_name_server__tool` or `server/tool`."""
-        name = tool.removeprefix("mcp__").partition("__")[0].partition("/")[0]
-        bare = name.rpartition("_")[2] if name.startswith("plugin_") else name
-        return self.find(bare, Kind.ENTITY, plugin)
+        return self.find(server_of(tool), Kind.ENTITY, plugin)
 
     def named_in(self, text: str, author: Node | None, plugin: str | None) -> Iterator[Node]:
         """A name like `code-reviewer` counts anywhere; one like `review` only where it is used as a name."""
         text = text.lower()
         own = self._own.get(author, ()) if author else ()
         for token in dict.fromkeys(map(self._as_name, _tokens(text))):
-            if token.startswith("mcp__"):
+            if token.startswith(MCP_PREFIX):
                 yield from self.server(token, plugin)
             elif token in self._nodes and token not in own:
                 for kind, word in ((Kind.CAPABILITY, _CAPABILITY_WORD), (Kind.ENTITY, _SERVER_WORD)):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
+from gitledger.agents.definitions import known
 from gitledger.errors import BadInput
 from gitledger.kinds.plans.agents.build import IMPORTS, NAMES, PART_OF, Builder
 from gitledger.kinds.plans.agents.mentions import paths_in
@@ -101,8 +102,8 @@ class AgentFiles(System):
                 files.update(user.path for user in users if user.path != DECISIONS_FILE)
             for name in filter(None, (change.new_name, change.capability if change.action == "add" else "")):
                 scope.update(homes_for(name, self.graph.files))
-            scope.update(("**/.mcp.json", "**/mcp.json") if change.new_entities else ())
-            scope.update(("**/.claude/settings.json",) if change.new_policies else ())
+            scope.update(f"**/{file}" for file in known().server_files if change.new_entities)
+            scope.update(f"**/{file}" for file in known().permission_files if change.new_policies)
         tests = set(self._tests_of(item.node for item in reached if item.node.kind is Kind.CAPABILITY))
         return Work(specs=files, artifacts=set(), tests=tests, scope=files | scope)
 

@@ -1,26 +1,28 @@
 """Hooks, MCP servers, pre-approved tools and package scripts, in frontmatter or a config file."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from gitledger.agents.first_reader import first_settings
+from gitledger.agents.keys import strings
+from gitledger.agents.paths import agent_name
+from gitledger.agents.programs import Hook, Server
+from gitledger.agents.settings import settings
+from gitledger.agents.skill_format import forked_agents
 from gitledger.formats.config import parse_config
 from gitledger.formats.limits import ConfigError
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place
 from gitledger.kinds.skills.readers.programs import note_package
 from gitledger.kinds.skills.readers.shell import read_argv, read_shell
 
-_SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "servers", "mcp")
-_SERVER_URLS = ("url", "httpUrl", "serverUrl")
 _INSTALL_SCRIPTS = frozenset({"preinstall", "install", "postinstall", "prepare"})
 _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Z][A-Z0-9_]*)")
-_GRANT = re.compile(r"[^\s,()]+(?:\((?:[^()]|\([^()]*\))*\)?)?")
 _MAX_LOOKUPS = 2000
+_NAMED_AS_SETTINGS = r"(?i)(?:mcp|hooks?|settings|plugin|package|config)[^/]*$"
 
 
-def grants(value: Any) -> list[str]:
-    """The tools of `allowed-tools`, whether they are parted by spaces or commas or given as a list."""
-    return [grant for text in _strings(value) for grant in _GRANT.findall(text)]
+def is_named_as_settings(path: str) -> bool:
+    return bool(re.search(_NAMED_AS_SETTINGS, path))
 
 
 def read_config_text(start: Place, name: str, text: str) -> bool:
@@ -29,13 +31,11 @@ def read_config_text(start: Place, name: str, text: str) -> bool:
         config = parse_config(name, text)
     except ConfigError:
         return False
-    if isinstance(config.data, dict):
-        reader = ConfigReader(start, text)
-        reader.read(config.data)
-        if name.rpartition("/")[2] == "package.json":
-            reader.read_package(config.data)
-        elif name.endswith("mcp.json") and not config.data.keys() & set(_SERVER_KEYS):
-            reader.read({"mcpServers": config.data})
+    reader = ConfigReader(start, text)
+    # In examples and data, an `allow` key or a nested `servers` is mostly some other program's.
+    reader.read(name, config.data, with_guesses=is_named_as_settings(name) or bool(agent_name(name)))
+    if name.rpartition("/")[2] == "package.json":
+        reader.read_package(_mapping(config.data))
     return not config.duplicates
 
 
@@ -44,27 +44,23 @@ class ConfigReader:
         self._start, self._text = start, text
         self._lookups = 0
 
-    def read(self, data: dict[Any, Any]) -> None:
-        for key in _SERVER_KEYS:
-            for name, server in _named(data.get(key)):
-                if key.startswith("mcp") or server.keys() & {"command", *_SERVER_URLS}:
-                    self._server(name, server)
-        for event, handlers in _mapping(data.get("hooks")).items():
-            self._at(str(event)).note(Kind.HOOK, str(event))
-            self._handlers(handlers)
-        permissions = _mapping(data.get("permissions"))
-        for allowed in (data.get("allowed-tools"), data.get("allowedTools"), permissions.get("allow")):
-            for grant in grants(allowed):
-                self._at(grant).note(Kind.GRANT, grant)
-        for mode in _strings([data.get("permissionMode"), permissions.get("defaultMode")]):
-            if mode not in ("default", "plan"):
-                self._at(mode).note(Kind.GRANT, f"mode:{mode}")
+    def read(self, name: str, data: Any, *, with_guesses: bool) -> None:
+        found = (first_settings if self._start.book.as_first_scan else settings)(name, data)
+        for server in found.servers:
+            if with_guesses or not server.is_guess:
+                self._server(server)
+        for hook in found.hooks:
+            if with_guesses or not hook.is_guess:
+                self._hook(hook)
+        for grant in found.grants:
+            if grant.effect == "allow" and grant.call and (with_guesses or not grant.is_guess):
+                self._at(grant.text).note(Kind.GRANT, grant.call)
 
     def read_frontmatter(self, data: dict[Any, Any]) -> None:
-        self.read(data)
-        if data.get("context") == "fork":
+        self.read("", data, with_guesses=True)
+        if (agents := forked_agents(data)) is not None:
             self._at("context").note(Kind.SPAWNS)
-            for agent in _strings(data.get("agent")):
+            for agent in agents:
                 self._at(agent).note(Kind.SUBAGENT, agent)
 
     def read_package(self, data: dict[Any, Any]) -> None:
@@ -78,42 +74,31 @@ class ConfigReader:
                 elsewhere = re.search("[:/]", str(version))  # An alias, URL or repository, not a version.
                 note_package(self._at(f'"{name}"'), f"{name}@{version}" if elsewhere else str(name))
 
-    def _server(self, name: str, server: dict[Any, Any]) -> None:
-        at = self._at(name)
-        at.note(Kind.MCP, name)
-        argv = list(_strings([server.get("command"), server.get("args")]))
-        if argv:
-            words = [*argv[0].split(), *argv[1:]]
-            read_argv(self._at(argv[0]), words)
-        for url in _strings([server.get(key) for key in _SERVER_URLS]):
+    def _server(self, server: Server) -> None:
+        self._at(server.name).note(Kind.MCP, server.name)
+        if argv := server.argv:
+            read_argv(self._at(argv[0]), [*argv[0].split(), *argv[1:]])
+        for url in server.urls:
             self._at(url).note(Kind.VIA, "mcp")
             self._at(url).host(re.sub(r"\$\{[^}]*\}", UNKNOWN, url))
-        for helper in _strings(server.get("headersHelper")):
+        for helper in server.helpers:
             self._shell(self._at(helper), helper)
-        for text in _strings(server):
+        for text in strings(server.table):
             for variable in _VARIABLE.findall(text):
                 self._at(variable).variable(variable)
-        for setting in _strings(server.get("env")):
+        for setting in strings(server.variables):
             if URL.match(setting):
                 self._at(setting).host(setting)
-        trusted = ["*"] if server.get("trust") is True else []
-        for tool in _strings([trusted, server.get("alwaysAllow"), server.get("autoApprove")]):
-            at.note(Kind.GRANT, f"mcp__{name}__{tool}")
 
-    def _handlers(self, value: Any) -> None:
-        if isinstance(value, str):
-            self._shell(self._at(value), value)
-        elif isinstance(value, list):
-            for item in value:
-                self._handlers(item)
-        elif isinstance(value, dict):
-            for key in ("hooks", "command", "bash"):
-                self._handlers(value.get(key))
-            for url in _strings(value.get("url")):
-                self._at(url).note(Kind.VIA, "hook")
-                self._at(url).host(url)
-            if value.get("type") == "agent":
-                self._at("agent").note(Kind.SPAWNS)
+    def _hook(self, hook: Hook) -> None:
+        self._at(hook.event).note(Kind.HOOK, hook.event)
+        for command in hook.commands:
+            self._shell(self._at(command), command)
+        for url in hook.urls:
+            self._at(url).note(Kind.VIA, "hook")
+            self._at(url).host(url)
+        if hook.starts_agent:
+            self._at("agent").note(Kind.SPAWNS)
 
     def _shell(self, at: Place, command: str) -> None:
         if not read_shell(at, command):
@@ -132,24 +117,3 @@ class ConfigReader:
 
 def _mapping(value: Any) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
-
-
-def _named(servers: Any) -> Iterator[tuple[str, dict[Any, Any]]]:
-    """Servers come as a mapping, or in frontmatter as a list of names and one-server mappings."""
-    for item in servers if isinstance(servers, list) else [servers]:
-        if isinstance(item, str) and isinstance(servers, list):
-            yield item, {}
-        elif isinstance(_mapping(item).get("name"), str):
-            yield item["name"], item
-        else:
-            yield from (
-                (str(name), server) for name, server in _mapping(item).items() if isinstance(server, dict)
-            )
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from gitledger.agents.settings import may_hold_settings
 from gitledger.formats.config import config_format
 from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import TooComplex
@@ -13,7 +14,7 @@ from gitledger.kinds.skills import content
 from gitledger.kinds.skills.capability import URL, Kind, Notebook, Place, word_set
 from gitledger.kinds.skills.content import File, Files
 from gitledger.kinds.skills.readers import languages, programs
-from gitledger.kinds.skills.readers.config import ConfigReader, read_config_text
+from gitledger.kinds.skills.readers.config import ConfigReader, is_named_as_settings, read_config_text
 from gitledger.kinds.skills.readers.page import read_page
 from gitledger.kinds.skills.readers.python import read_python
 from gitledger.scan.engine import scan_edits
@@ -29,7 +30,6 @@ _MEDIA = re.compile(
     re.DOTALL,
 )
 _MEDIA_NAMES = word_set("png jpg jpeg gif webp ico pdf woff woff2 otf ttf mp3 mp4 mov wav ogg avif ds_store")
-_STEERING_CONFIG = re.compile(r"(?i)(?:mcp|hooks?|settings|plugin|package|config)[^/]*$")
 # Tags, direction overrides and zero-width characters, but for the joiners that emoji and some scripts need.
 _HIDDEN = re.compile(
     "[\U000e0000-\U000e007f\U000e0100-\U000e01ef\u202a-\u202e\u2066-\u2069\u200b\u2060-\u2064\ufeff]"
@@ -139,7 +139,7 @@ def _read_text(at: Place, file: File, text: str) -> bool:
     if config_format(at.path):
         for url in URL.finditer(text):
             at.candidate(url.group())
-        return read_config_text(at, at.path, text) or not _STEERING_CONFIG.search(at.path)
+        return read_config_text(at, at.path, text) or not is_named_as_settings(at.path)
     if re.search(r"(?:^|/)requirements[\w-]*\.txt$", at.path):
         _read_requirements(at, text)
     elif languages.is_unparsed_code(at.path):
@@ -168,7 +168,7 @@ def _read_page(at: Place, text: str) -> bool:
     for flag in scan_edits([Edit("SKILL.md", None, text.encode())]).risk_flags:
         if flag.category == "prompt-injection" and flag.severity in ("high", "critical"):
             at.below((flag.line or 1) - 1).note(Kind.INJECTION, f"{flag.rule} in {at.path}")
-    return fields is not None or not (block and re.search(r"(?i)tools|hooks|mcp|permission|\\", block.text))
+    return fields is not None or not (block and (may_hold_settings(block.text) or "\\" in block.text))
 
 
 def _read_requirements(at: Place, text: str) -> None:

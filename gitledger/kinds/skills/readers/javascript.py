@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from gitledger.agents.skill_format import JAVASCRIPT_AGENT_LIBRARIES
 from gitledger.formats.syntax import Node, parse, text_of
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, word_set
 from gitledger.kinds.skills.readers import calls
@@ -43,7 +44,7 @@ _LIBRARY = calls.Library(
         }
     ),
     evaluators=word_set("eval Function vm.Script vm.runInContext vm.runInNewContext vm.runInThisContext"),
-    agents=frozenset({"@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"}),
+    agents=JAVASCRIPT_AGENT_LIBRARIES,
 )
 _SHELL_CALLS = word_set("child_process.exec child_process.execSync shelljs.exec zx.$ bun.$ Bun.$")
 _PROCESS_CALLS = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 
+from gitledger.agents.tools import MCP_SERVER_IN_TEXT
 from gitledger.formats.markdown import Fence, parse_markdown
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, host_of
 from gitledger.kinds.skills.readers import programs
@@ -37,7 +38,7 @@ _SPAWNS = re.compile(
 _SUBAGENT_TYPE = re.compile(
     r"\bsubagent_type[\"'`]?\s{0,3}[:=]\s{0,3}[\"'`]?([\w:-]+)|\bTask tool \(([\w:-]+)\)"
 )
-MCP_TOOL = re.compile(r"\bmcp__([A-Za-z0-9-]+(?:_[A-Za-z0-9-]+)*)")
+MCP_TOOL = re.compile(MCP_SERVER_IN_TEXT)
 # Searching each line for every pattern is most of the cost of a page, and few lines hold any of these.
 _WORTH_A_LOOK = re.compile(r"://|`|_|[Aa]gent|Task|curl|wget|[~E]/\.|/etc/|\.env")
 

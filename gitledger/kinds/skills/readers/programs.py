@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from gitledger.agents.skill_format import AGENT_PROGRAMS
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, word_set
 
 SHELLS = word_set("sh bash zsh dash ksh fish")
@@ -28,10 +29,9 @@ _CLOUD = word_set("gh glab aws gcloud gsutil az kubectl helm terraform")
 _INSTALLERS = word_set("pip pipx uv poetry conda npm pnpm yarn bun cargo go gem brew apt apt-get dnf apk")
 _RUNNERS = word_set("npx uvx bunx pnpx")
 _WITH_SUBCOMMANDS = _CLOUD | (_INSTALLERS - {"bun"}) | word_set("git docker podman systemctl")
-_AGENTS = word_set("claude codex gemini aider opencode")
 KNOWN = (
     (INTERPRETERS | _FETCHERS | _REMOTE_SHELLS | _COPIERS | _READERS | _FILTERS | _WRITERS | _DELETERS)
-    | (_WITH_SUBCOMMANDS | _RUNNERS | _AGENTS)
+    | (_WITH_SUBCOMMANDS | _RUNNERS | AGENT_PROGRAMS)
     | word_set(
         "sudo eval chmod chown dd find make pytest tar crontab printenv echo printf cd export env xargs"
     )
@@ -96,7 +96,9 @@ def note_effects(at: Place, program: str, arguments: Sequence[str]) -> None:
     elif program not in QUIET:
         names_action = program in _WITH_SUBCOMMANDS and operands and _SUBCOMMAND.fullmatch(operands[0])
         at.note(Kind.COMMAND, f"{program} {operands[0]}" if names_action else program)
-    if program in _AGENTS and (options.keys() & {"-p", "--print"} or operands[:1] in (["exec"], ["run"])):
+    if program in AGENT_PROGRAMS and (
+        options.keys() & {"-p", "--print"} or operands[:1] in (["exec"], ["run"])
+    ):
         at.note(Kind.SPAWNS)
         at.note(Kind.SUBAGENT, program)
     if program == "printenv":

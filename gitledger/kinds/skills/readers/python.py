@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections import defaultdict
 
+from gitledger.agents.skill_format import PYTHON_AGENT_LIBRARIES
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, word_set
 from gitledger.kinds.skills.readers import calls
 from gitledger.kinds.skills.readers.calls import Call, Value, joined
@@ -40,7 +41,7 @@ _LIBRARY = calls.Library(
         }
     ),
     evaluators=word_set("eval exec pickle.load pickle.loads marshal.loads runpy.run_path ctypes.CDLL"),
-    agents=frozenset({"claude_agent_sdk", "claude_code_sdk"}),
+    agents=PYTHON_AGENT_LIBRARIES,
 )
 _PATH_METHODS = calls.by_name(
     {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from gitledger.agents.skill_format import OWN_FOLDER_VARIABLES
 from gitledger.formats.shell import word_nodes
 from gitledger.formats.syntax import Node, parse, text_of
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place
@@ -33,7 +34,7 @@ _WRAPPER_SETTING = re.compile(r"\w+=.*|\d+[smh]?", re.DOTALL)
 _INLINE_CODE_OPTION = re.compile(r"-[a-zA-Z]{0,3}c|-e|-p|--eval|--print|-Command")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _LITERALS = frozenset({"word", "number", "string_content"})
-_KEPT_VARIABLES = {"HOME": "~", "CLAUDE_SKILL_DIR": ".", "CLAUDE_PLUGIN_ROOT": "."}
+_KEPT_VARIABLES = {"HOME": "~", **dict.fromkeys(OWN_FOLDER_VARIABLES, ".")}
 
 
 def read_shell(at: Place, source: str, variables: dict[str, str] | None = None) -> bool:

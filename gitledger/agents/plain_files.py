@@ -3,13 +3,17 @@
 import re
 from typing import Any
 
-_IGNORE_FILE = r"(?:^|/)\.(?:cursor|roo|aider|cline|gemini|codeium|claude|ai)(?:ignore|exclude)$"
+from gitledger.agents.definitions import known
+from gitledger.agents.paths import is_among
+
 _PREFIX_RULE = r"prefix_rule\s*+\(((?:\"[^\"\n]*+\"|'[^'\n]*+'|[^()\"'])*+)\)"
 _EFFECTS = {"allow": "allow", "prompt": "ask", "ask_user": "ask", "forbidden": "deny", "deny": "deny"}
 
 
 def is_plain_config(path: str) -> bool:
-    return bool(re.search(rf"{_IGNORE_FILE}|(?:^|/)\.env$|[^/]\.rules$", path.lower()))
+    return is_among(path, known().ignore_files) or bool(
+        re.search(r"(?:^|/)\.env$|[^/]\.rules$", path.lower())
+    )
 
 
 def parse_plain(path: str, text: str) -> Any:

@@ -1,0 +1,124 @@
+"""The definitions in vendors/, one file for each vendor, and the shared ones in conventions.toml.
+
+Agents read each other's files, so a key that any vendor defines is looked for in every file.
+A *key pattern* is explained in keys.py. Every field but `name` may be left out.
+"""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_FOLDER = Path(__file__).parent
+
+
+class Definition:
+    name: str
+    order: int = 1000  # Its place among the patterns that `init` writes. Without one, it comes last.
+
+    # Files. Each is a gitignore pattern that matches at any depth.
+    paths: Sequence[str] = ()  # What `init` governs. Take a vendor's folder whole: it holds scripts too.
+    policy_files: Sequence[str] = ()  # An edit is a policy_change.
+    skill_folders: Sequence[str] = ()  # An edit is a skill_update.
+    config_files: Sequence[str] = ()  # An edit is a config_change.
+    prompt_folders: Sequence[str] = ()  # An edit is a prompt_edit, even that of a config file.
+    ignore_files: Sequence[str] = ()  # Each line hides a path from the agent.
+    instruction_files: Sequence[str] = ()  # Names that are no command or subagent, even in a folder of those.
+    prompt_endings: Sequence[str] = ()  # A file whose name ends so is a prompt that can be called.
+    server_files: Sequence[str] = ()  # May list servers with no key above them. A plan may add one here.
+    permission_files: Sequence[str] = ()  # Where a plan may add a permission.
+
+    # MCP servers and hooks. Each is one key.
+    servers: Sequence[str] = ()  # Holds servers.
+    hooks: Sequence[str] = ()  # Holds a table from events to handlers.
+    command_keys: Sequence[str] = ()  # In a server or a handler, the command.
+    url_keys: Sequence[str] = ()  # In a server or a handler, the address.
+    trust_keys: Sequence[str] = ()  # In a server, `true` approves all its tools.
+    server_inputs: Sequence[str] = ()  # In a server, what is handed to it. `*` is any part of the key.
+    # A file that is one hook: the dotted keys of its `event`, `matcher` and `handler`.
+    hook_forms: Sequence[Mapping[str, str]] = ()
+    guard_events: Sequence[str] = ()  # How the name of an event starts if its hook can block.
+    notice_events: Sequence[str] = ()  # Events that start so, and yet cannot block.
+
+    # Other programs that a config starts, as key patterns.
+    helpers: Sequence[str] = ()
+    trusted_helpers: Sequence[str] = ()  # Its output becomes a credential or a tool.
+    plugin_sources: Sequence[str] = ()
+
+    # Permissions, as key patterns.
+    allow: Sequence[str] = ()
+    ask: Sequence[str] = ()
+    deny: Sequence[str] = ()
+    # What a list holds, where that is not tools such as `Bash(git log:*)`.
+    lists_of_commands: Sequence[str] = ()
+    lists_of_paths: Sequence[str] = ()
+    lists_of_hosts: Sequence[str] = ()
+    lists_of_unasked_tools: Sequence[str] = ()  # A server's tools that run with no prompt.
+    lists_outside_sandbox: Sequence[str] = ()
+    effect_tables: Sequence[str] = ()  # From a tool, and perhaps a pattern, to "allow", "ask" or "deny".
+    approval_tables: Sequence[str] = ()  # From a pattern to true or false.
+    modes: Sequence[str] = ()  # How much the agent may do without asking.
+    asking_modes: Sequence[str] = ()  # The values of those that grant nothing.
+    # A `key` pattern that the scan grades `like` a key in scan/catalogue/switches.toml, with a table of
+    # `values` where they are spelt otherwise. This adds to the catalogue, and can take nothing from it.
+    switches: Sequence[Mapping[str, Any]] = ()
+
+    # The names of tools.
+    shell_tools: Sequence[str] = ()
+    writing_tools: Sequence[str] = ()
+    harmless_tools: Sequence[str] = ()  # They only read, or ask the user.
+    fetching_tools: Sequence[str] = ()
+    calling_tools: Sequence[str] = ()  # They start a skill, a command or a subagent.
+    every_tool: Sequence[str] = ()  # Wildcards.
+
+    # Where requests go.
+    endpoints: Sequence[str] = ()  # Key patterns, beyond the usual `baseUrl`, `proxy` and their like.
+    hosts: Sequence[str] = ()  # The vendor's own. Pointing at one is no redirection.
+    code_variables: Sequence[str] = ()  # Environment variables that load code. `*` is any part of the name.
+
+    # How one file names another.
+    trigger_keys: Sequence[str] = ()  # In front matter, the files that bring a rule into force.
+    script_keys: Sequence[str] = ()  # The value is a command, which may name a script of the repository.
+    path_keys: Sequence[str] = ()  # The value is a path.
+    imports: Sequence[str] = ()  # Regular expressions whose one group is a path.
+    run_on_load: Sequence[str] = ()  # Regular expressions whose one group is a command.
+    run_on_load_lines: Sequence[str] = ()  # Regular expressions that find such a line in Markdown.
+
+    # What `agent install` writes, as the fields of `install.Addition`.
+    install: Sequence[Mapping[str, Any]] = ()
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        if unknown := fields.keys() - Definition.__annotations__.keys():
+            raise RuntimeError(
+                f"the definition of {fields.get('name')} has unknown fields: {sorted(unknown)}"
+            )
+        vars(self).update(fields)
+
+
+@cache
+def vendors() -> dict[str, Definition]:
+    """In their order, by the name of the file, which is the name that `agent install` takes."""
+    found = {file.stem: _read(file) for file in sorted((_FOLDER / "vendors").glob("*.toml"))}
+    return dict(sorted(found.items(), key=lambda item: item[1].order))
+
+
+@cache
+def conventions() -> Definition:
+    return _read(_FOLDER / "conventions.toml")
+
+
+@cache
+def known() -> Definition:
+    """The lists of all the definitions, joined."""
+    joined: dict[str, list[Any]] = {}
+    for definition in (conventions(), *vendors().values()):
+        for field, items in vars(definition).items():
+            if isinstance(items, list):
+                earlier = joined.setdefault(field, [])
+                earlier += [item for item in items if item not in earlier]
+    return Definition({"name": "all", **joined})
+
+
+def _read(file: Path) -> Definition:
+    return Definition(tomllib.loads(file.read_text(encoding="utf-8")))

@@ -1,0 +1,23 @@
+"""An agent that has just been connected."""
+
+from gitledger.actions.agent.install import Installed
+from gitledger.cli.terminal.output import Styled, say, tell
+from gitledger.cli.views.proposal import PROPOSAL
+from gitledger.cli.views.view import View
+
+
+def _print_notes(installed: Installed) -> None:
+    if installed.proposal and PROPOSAL.notes:
+        PROPOSAL.notes(installed.proposal)
+    if not installed.can_serve_mcp:
+        tell(Styled("note: ", "yellow"), "the MCP server needs git-chg installed with its extra, [mcp]")
+
+
+def _print(installed: Installed) -> None:
+    if installed.proposal:
+        PROPOSAL.text(installed.proposal)
+    else:
+        say(f"The files for {installed.vendor} are in place already.")
+
+
+INSTALLED = View(_print, lambda done: done.proposal and PROPOSAL.json(done.proposal), notes=_print_notes)

@@ -1,0 +1,11 @@
+"""What a comparison of settings reports."""
+
+from typing import NamedTuple
+
+
+class Change(NamedTuple):
+    rule: str
+    reason: str
+    marks: tuple[str, ...]  # Texts that lead to its line, each at or after the one before.
+    severity: str | None = None
+    removed: bool = False
