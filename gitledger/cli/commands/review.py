@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gitledger.actions import review as reviewing
-from gitledger.cli.views.review import INBOX, print_inbox_notes, print_outcomes
+from gitledger.cli.views.review import INBOX, print_inbox_notes
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def review(
     if as_json or not (inbox.waiting and sys.stdin.isatty() and sys.stdout.isatty()):
         INBOX.show(inbox, as_json)
         return
-    from gitledger.cli.views.review_walk import walk
+    from gitledger.cli.views.review_walk import print_outcomes, walk
 
     print_inbox_notes(inbox)
     outcomes = reviewing.review_waiting(None, inbox.waiting, walk, push=push)

@@ -1,44 +1,16 @@
 """The changes that wait for a reviewer, and the reviews that they have just signed."""
 
-import shlex
-
-from gitledger.actions.review import Inbox, NotRecorded, Reviewed
+from gitledger.actions.review import Inbox, Reviewed
 from gitledger.cli.terminal.output import Styled, risk, say, table, tell
 from gitledger.cli.views.change import status_word
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
-from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
-
-_COMMANDS = {APPROVED: "approve", REJECTED: "reject", NEEDS_CHANGES: "request-changes"}
+from gitledger.ledger.schema import APPROVED
 
 
 def print_inbox_notes(inbox: Inbox) -> None:
     for note in inbox.notes:
         tell(f"note: {note}")
-
-
-def print_outcomes(outcomes: list[Reviewed | NotRecorded]) -> None:
-    if not outcomes:
-        say("Nothing was signed.")
-    for one in outcomes:
-        if isinstance(one, NotRecorded):
-            _print_failure(one)
-            continue
-        where = f"pushed to {one.home.label}" if one.home else "committed on this branch"
-        say(Styled(one.entry["change_id"], "bold"), ": ", status_word(one.entry["decision"]), f", {where}")
-        if one.entry["decision"] == APPROVED:
-            say("    ", Styled(one.standing, "dim"))
-
-
-def _print_failure(failure: NotRecorded) -> None:
-    """With the whole command, so that the reason that was typed is not lost."""
-    decision, home, error = failure
-    name = decision.change.change_id
-    again = ["git", "chg", _COMMANDS[decision.decision], name, "-m", decision.why]
-    code = Styled(f" [{error.code}]", "dim")
-    tell(Styled("error: ", "red"), f"{name} is not decided: {error.message}", code)
-    tell("  next: ", error.fix)
-    tell("  your review: ", shlex.join([*again, "--push"] if home else again))
 
 
 def _print_inbox(inbox: Inbox) -> None:

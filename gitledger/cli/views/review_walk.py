@@ -1,13 +1,14 @@
 """The conversation with a reviewer. It signs nothing, and offers approval only below a change's last line."""
 
+import shlex
 import sys
 
-from gitledger.actions.review import Offer
+from gitledger.actions.review import NotRecorded, Offer, Reviewed
 from gitledger.changes.approvals import Decision
 from gitledger.changes.draft import need_reason
 from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.keys import ask_key, ask_line, in_pager
-from gitledger.cli.terminal.output import Styled, captured, folded, say, table
+from gitledger.cli.terminal.output import Styled, captured, folded, say, table, tell
 from gitledger.cli.views.change import print_change, status_word
 from gitledger.errors import ChgError
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
@@ -17,6 +18,7 @@ _VERDICTS = {"a": APPROVED, "m": APPROVED, "r": REJECTED, "c": NEEDS_CHANGES}
 _READING = {" ": "more", "e": "to the end"}
 _APPROVING = {"a": "approve", "m": "approve with note"}
 _ALWAYS = {"r": "reject", "c": "ask for changes", "s": "skip", "b": "back", "p": "pager", "q": "finish"}
+_COMMANDS = {APPROVED: "approve", REJECTED: "reject", NEEDS_CHANGES: "request-changes"}
 _PLAIN_APPROVAL = "Approved in git chg review."
 
 
@@ -43,6 +45,30 @@ def walk(waiting: list[Offer]) -> list[Decision]:
         if key == "y":
             return decisions
         place = min(place, len(waiting) - 1)
+
+
+def print_outcomes(outcomes: list[Reviewed | NotRecorded]) -> None:
+    if not outcomes:
+        say("Nothing was signed.")
+    for one in outcomes:
+        if isinstance(one, NotRecorded):
+            _print_failure(one)
+            continue
+        where = f"pushed to {one.home.label}" if one.home else "committed on this branch"
+        say(Styled(one.entry["change_id"], "bold"), ": ", status_word(one.entry["decision"]), f", {where}")
+        if one.entry["decision"] == APPROVED:
+            say("    ", Styled(one.standing, "dim"))
+
+
+def _print_failure(failure: NotRecorded) -> None:
+    """With the whole command, so that the reason that was typed is not lost."""
+    decision, home, error = failure
+    name = decision.change.change_id
+    again = ["git", "chg", _COMMANDS[decision.decision], name, "-m", decision.why]
+    code = Styled(f" [{error.code}]", "dim")
+    tell(Styled("error: ", "red"), f"{name} is not decided: {error.message}", code)
+    tell("  next: ", error.fix)
+    tell("  your review: ", shlex.join([*again, "--push"] if home else again))
 
 
 def _consider(item: Offer, title: str) -> tuple[str, Decision | None]:

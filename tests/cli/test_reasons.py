@@ -1,0 +1,94 @@
+"""What the help says of a missing reason is what happens."""
+
+import pytest
+
+from gitledger.cli.commands import MODULES
+from gitledger.cli.main import load_command
+from gitledger.cli.usage import options_of, walk
+from tests.kinds.memory.support import FRIDAYS, decide
+
+TYPED = "Typed in the editor"
+EDITOR = {"GIT_EDITOR": f"echo {TYPED} >"}
+
+
+def edited(clone):
+    clone.append("CLAUDE.md", "Be kind.\n")
+    return []
+
+
+def proposed(clone):
+    edited(clone)
+    return [clone.propose()]
+
+
+def landed(clone):
+    edited(clone)
+    return [clone.land()]
+
+
+def drifted(clone):
+    edited(clone)
+    clone.commit()
+    return []
+
+
+def decision_by_agent(clone):
+    decide(clone, FRIDAYS, "--agent", "bot")
+    return ["D-001"]
+
+
+def implemented_plan(clone):
+    request = ("--title", "Kindness", "--description", "Why", "--modify", "CLAUDE.md")
+    plan = clone.chg("plan", "create", *request, "--json").json["plan"]["id"]
+    clone.chg("plan", "submit", plan)
+    clone.approve(plan)
+    edited(clone)
+    change = clone.propose("--plan", plan, "--completes")
+    clone.approve(change)
+    clone.chg("apply", change)
+    return [plan]
+
+
+# Each command, with what prepares the repository for it and gives its arguments.
+ASKING = {
+    "propose": edited,
+    "approve": proposed,
+    "reject": proposed,
+    "request-changes": proposed,
+    "recover": drifted,
+    "decision decline": decision_by_agent,
+}
+WITH_DEFAULT = {"withdraw": proposed, "revert": landed, "plan revert": implemented_plan}
+
+
+def commands_whose_help_says(words):
+    return {
+        name
+        for top in MODULES
+        for name, command in walk(top, load_command(top))
+        if any(words in option.help for option in options_of(command))
+    }
+
+
+def added_by(clone, command, prepare):
+    arguments = prepare(clone)
+    before = set(clone.entry_files())
+    clone.chg(*command.split(), *arguments, env=EDITOR)
+    (added,) = set(clone.entry_files()) - before
+    return added.read_text("utf-8")
+
+
+def test_every_promise_in_the_help_is_tried_here():
+    assert commands_whose_help_says("editor opens") == ASKING.keys()
+    assert commands_whose_help_says("a default is recorded") == WITH_DEFAULT.keys()
+
+
+@pytest.mark.parametrize("command", ASKING)
+def test_a_command_that_promises_the_editor_records_what_was_typed_there(solo, command):
+    assert TYPED in added_by(solo, command, ASKING[command])
+
+
+@pytest.mark.parametrize("command", WITH_DEFAULT)
+def test_a_command_with_a_default_reason_opens_no_editor(solo, command):
+    entry = added_by(solo, command, WITH_DEFAULT[command])
+    assert ('"rationale":"Withdrawn by' if command == "withdraw" else '"rationale":"Revert ') in entry
