@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.changes.contents import content_after, edits_of
-from gitledger.changes.draft import reassess
 from gitledger.changes.query import (
     Change,
     change_json,
@@ -91,6 +90,8 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
 
 
 def scan_again(ledger: Ledger, record: Record) -> ScanResult:
+    from gitledger.changes.draft import reassess
+
     return reassess(ledger.view, ledger.everywhere, record, registry.annotate)
 
 

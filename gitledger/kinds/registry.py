@@ -1,22 +1,26 @@
 """The list of kinds, and the questions that the gates and the actions put to all of them."""
 
-from gitledger.changes.draft import Draft
+from typing import TYPE_CHECKING
+
 from gitledger.gate.findings import Finding
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.git.view import View
-from gitledger.git.writer import Write
 from gitledger.kinds import journal, memory, plans, skills
 from gitledger.kinds.kind import KindStatus, Section
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.scan.model import Edit
 
+if TYPE_CHECKING:  # A command that only reads needs neither the scanner nor the writer.
+    from gitledger.changes.draft import Draft
+    from gitledger.git.writer import Write
+
 KINDS = (skills.KIND, plans.KIND, journal.KIND, memory.KIND)
 GENERATED_FILES = tuple(path for kind in KINDS for path in kind.generated_files)
 
 
-def annotate(draft: Draft) -> None:
+def annotate(draft: "Draft") -> None:
     for kind in KINDS:
         if kind.annotate:
             kind.annotate(draft)
@@ -35,13 +39,13 @@ def is_generated(view: View, path: str) -> bool:
     return any(path in kind.generated_files and kind.generates and kind.generates(view) for kind in KINDS)
 
 
-def after_copy(write: Write, checked_out: bool) -> None:
+def after_copy(write: "Write", checked_out: bool) -> None:
     for kind in KINDS:
         if kind.after_copy:
             kind.after_copy(write, checked_out)
 
 
-def mend_files(write: Write) -> None:
+def mend_files(write: "Write") -> None:
     for kind in KINDS:
         if kind.mend_files:
             kind.mend_files(write)
