@@ -147,3 +147,9 @@ def test_no_definition_gives_one_value_where_a_list_belongs():
         assert all(
             isinstance(value, list) for key, value in vars(vendor).items() if key not in ("name", "order")
         )
+
+
+@pytest.mark.parametrize(("command", "severity"), [("./sample", "high"), ("npm run lint", "medium")])
+def test_a_file_that_is_one_hook_is_graded_as_any_hook(command, severity):
+    hook = {"when": {"type": "fileEdited", "patterns": ["*.ts"]}, "then": {"command": command}}
+    assert flag("CHG-CF-006", scan(json.dumps(hook), path=".kiro/hooks/a.kiro.hook")).severity == severity
