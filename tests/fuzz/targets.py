@@ -14,6 +14,7 @@ from gitledger.errors import ChgError
 from gitledger.formats.config import parse_config
 from gitledger.gate.patterns import Patterns
 from gitledger.gate.policy import parse_policy
+from gitledger.gate.records import index_keys
 from gitledger.git import objects, steps
 from gitledger.kinds.journal import documents, intake
 from gitledger.kinds.memory import parse as decisions
@@ -55,7 +56,7 @@ def entry(data):
         if isinstance(fields := orjson.loads(data), dict):
             signed = resigned(fields)
             record = read_entry(stored_form(signed), signed["entry_hash"])
-            assert all(isinstance(key, str) for key in record.index_keys())
+            assert all(isinstance(key, str) for key in index_keys(record))
             assert rfc8785.dumps(json.loads(stored_form(signed), parse_int=float)) + b"\n" == stored_form(
                 signed
             )
