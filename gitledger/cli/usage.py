@@ -37,8 +37,9 @@ def options_of(command: Any) -> list[Any]:
 
 
 def tidied(command: Any) -> Any:
-    for _, one in walk("", command):
-        for argument in arguments_of(one):
-            if argument.metavar:
-                argument.__class__ = _PlainArgument
+    for argument in arguments_of(command):
+        if argument.metavar:
+            argument.__class__ = _PlainArgument
+    for below in getattr(command, "commands", {}).values():  # Hidden ones too.
+        tidied(below)
     return command
