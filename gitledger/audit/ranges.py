@@ -1,6 +1,7 @@
 """What every gate asks of a range: what did it break, what drift does it leave, and what risk does it add?"""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from gitledger.audit.drift import drift_finding
 from gitledger.audit.report import Report
@@ -88,7 +89,7 @@ def new_drift(before: View | None, after: View, *, protected: bool) -> list[Find
     ]
 
 
-def unsound_landings(before: View | None, after: View, everywhere: Records) -> Iterator[Finding]:
+def unsound_landings(before: View | None, after: View, everywhere: Any) -> Iterator[Finding]:
     """New landings that replay accepts, but a fresh scan or a reviewer's objection does not."""
     landed = {landing.change: landing for landing in after.events.landings}
     replaced = {record.replaces for name in landed if (record := after.get(name))}

@@ -1,6 +1,6 @@
 """What to run next for a change that waits, put so that following it works."""
 
-from gitledger.gate.status import proposer_of
+from gitledger.gate.quorums import proposer_of
 from gitledger.gate.trust import Trust
 from gitledger.ledger.record import Record
 

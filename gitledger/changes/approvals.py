@@ -7,7 +7,8 @@ from gitledger.changes.draft import need_reason
 from gitledger.changes.propose import is_mine
 from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe
 from gitledger.errors import BadInput, Refused
-from gitledger.gate.status import REPLACED, WITHDRAWN, changes_rules, proposer_of
+from gitledger.gate.quorums import changes_rules, proposer_of
+from gitledger.gate.status import REPLACED, WITHDRAWN
 from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
 from gitledger.git.remote import fetch_branches, labels, push_commits

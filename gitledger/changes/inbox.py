@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitledger.changes.query import Change, decisions_on, describe, is_stale, open_changes
 from gitledger.errors import ChgError, Refused
-from gitledger.gate.status import PROPOSED, owners_of, proposer_of
+from gitledger.gate.status import PROPOSED
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
 from gitledger.git.progress import counted
@@ -31,13 +31,13 @@ def waiting_changes(here: Ledger, level_today: Callable[[Ledger, Record], str]) 
         record = change.record
         ledger = next((one for one in ledgers if not is_stale(one, record)), None)
         if ledger is None:
-            overtaken += _wants(ledgers[0], change, me)
+            overtaken += _wants(change, me)
             continue
         try:
             level = max(record.risk_level, level_today(ledger, record), key=RISK_LEVELS.index)
         except ChgError:
             level = record.risk_level  # It will not show either, and can then only be turned down.
-        if _wants(ledger, change := describe(ledger, record, level), me):
+        if _wants(change := describe(ledger, record, level), me):
             waiting.append(Waiting(change, level, ledger, _approved_earlier(ledger, record, me)))
     return sorted(waiting, key=lambda one: -RISK_LEVELS.index(one.level)), overtaken
 
@@ -63,26 +63,15 @@ def _reviewer(ledgers: list[Ledger]) -> str:
     identity = Identity(ledgers[0].repo)
     name = identity.email.lower()
     for trust in (ledger.trust for ledger in ledgers):
-        deciders = trust.reviewers.union(*(owners.reviewers for owners in trust.policy.owners))
-        if name in deciders and identity.has_key and trust.key_owners.get(identity.public_key) == name:
+        if name in trust.deciders and identity.has_key and trust.key_owners.get(identity.public_key) == name:
             return name
     message = f"your reviews would not count: {identity.email}, with this key, is not a reviewer here"
     raise Refused("not-a-reviewer", message, "git chg doctor")
 
 
-def _wants(ledger: Ledger, change: Change, me: str) -> bool:
-    """Whether a quorum is still short, and this person's approval would count towards it."""
-    verdict, trust = change.verdict, ledger.trust
-    if verdict is None or change.status != PROPOSED or me in verdict.standing:
-        return False
-    quorums = [(trust.reviewers, verdict.needed)]
-    quorums += [(rule.reviewers & trust.people, rule.approvals) for rule in owners_of(change.record, trust)]
-    for group, number in quorums:
-        others = group - {proposer_of(change.record, trust)}
-        able = others if len(others) >= number else group
-        if me in able and len(able.intersection(verdict.approvers)) < number:
-            return True
-    return False
+def _wants(change: Change, me: str) -> bool:
+    """Whether the change still waits, and this person's approval would bring it nearer."""
+    return change.verdict is not None and change.status == PROPOSED and me in change.verdict.wanted
 
 
 def _approved_earlier(ledger: Ledger, record: Record, me: str) -> Record | None:

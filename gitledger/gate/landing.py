@@ -1,7 +1,7 @@
 """Rules 3 to 5 of replay: which approved changes land at one step, and in what order.
 
 The answer is the largest set that can land in some order and leaves every path that it touches as the tree
-has it. Where the search runs out of steps, nothing of that group lands, so the worst outcome is drift.
+has it. Where the search runs out of steps, fewer changes land or none, so the worst outcome is drift.
 
 An example. The approved text of CLAUDE.md is "a", and one commit makes it "c". Four proposals are held:
 
@@ -22,9 +22,12 @@ The steps that `_spend` counts are part of the format, so a faster search must s
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from gitledger.gate.branch import BranchRecords
+from gitledger.gate.quorums import changes_rules
 from gitledger.gate.records import Records
+from gitledger.gate.reviews import replaced_by
 from gitledger.gate.state import State
-from gitledger.gate.status import Verdict, changes_rules, judge, replacements
+from gitledger.gate.status import Verdict, judge, replacements
 from gitledger.gate.trust import Trust
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED, PROPOSAL
@@ -53,51 +56,70 @@ def fits(change: Record, path: str, state: State, records: Records) -> bool:
     file, approved = change.files[path], state.approved_at(path)
     if file.base == approved.set_by:
         return file.before == approved.version
-    later = change
-    while (earlier := records.get(later.replaces)) and state.trust.same_author(earlier, later):
+    for earlier in replaced_by(change, records, state.trust):
         if earlier.hash == approved.set_by:
             theirs = earlier.files.get(path)
             return theirs is not None and (theirs.base, theirs.before) == (file.base, file.before)
-        later = earlier
     return False
 
 
 class Search:
     def __init__(
         self,
-        state: State,
-        records: Records,
+        records: BranchRecords,
         in_tree: Callable[[str], Version],
         rules_after: Callable[[Record, Trust], Trust | None],
     ) -> None:
-        self._state, self._records, self._in_tree, self._rules_after = state, records, in_tree, rules_after
+        self.given_up: set[str] = set()  # The paths of the changes on which it ran out of steps.
+        self._state, self._records, self._in_tree = records.state, records, in_tree
+        self._rules_after = rules_after
         self._changes: dict[str, Record] = {}
         self._slots: dict[str, list[Slot]] = {}
         self._placements: dict[tuple[str, Trust], Placed | None] = {}
         self._solutions: dict[Changes, list[Placed]] = {}
         self._steps_left = MAX_SEARCH_STEPS
 
-    def run(self, paths: Iterable[str], recoveries: Iterable[Record]) -> list[Placed]:
-        self._gather(paths, recoveries)
+    def run(self, paths: Iterable[str], without_files: Iterable[Record]) -> list[Placed]:
+        self._gather(paths, without_files)
         possible = self._pruned(frozenset(self._changes))
         if not possible:
             return []
         try:
             approvable = self._pruned(self._approvable(possible))
         except _SearchTooLong:
-            return []
+            return self._one_at_a_time(possible)
         landed = []
         for group in self._groups(approvable):
             self._steps_left = MAX_SEARCH_STEPS
             try:
                 landed += self._best(group)
             except _SearchTooLong:
-                continue
+                landed += self._one_at_a_time(group)
         return landed
 
-    def _gather(self, paths: Iterable[str], recoveries: Iterable[Record]) -> None:
+    def _one_at_a_time(self, names: Changes) -> list[Placed]:
+        """In format 2, a change that can land alone still does, so that nobody can clog the search."""
+        self.given_up.update(path for name in names for path in self._changes[name].files)
+        trust, taken, landed = self._state.trust, set[str](), list[Placed]()
+        if trust.format < 2:
+            return []
+        rule_changes = self._rule_changes(names)
+        for name in [*sorted(names.difference(rule_changes)), *rule_changes]:
+            files = self._changes[name].files
+            is_alone = all(base == _NOW and path not in taken for path, base in self._slots[name])
+            is_in_place = all(file.after == self._in_tree(path) for path, file in files.items())
+            is_idle = files and all(
+                file.after == self._state.approved_at(path).version for path, file in files.items()
+            )
+            if is_alone and is_in_place and not is_idle and (placed := self._place(name, trust)):
+                landed.append(placed)
+                taken.update(files)
+                trust = placed.leaves
+        return landed
+
+    def _gather(self, paths: Iterable[str], without_files: Iterable[Record]) -> None:
         """Every proposal that builds on these paths' approved content, or on another that does."""
-        waiting, seen_paths = list(recoveries), set(paths)
+        waiting, seen_paths = list(without_files), set(paths)
         for path in seen_paths:
             waiting += self._starting_now(path)
         while waiting:

@@ -14,12 +14,14 @@ from gitledger.ledger.schema import RISK_LEVELS
 from gitledger.ledger.signers import person
 
 UNKNOWN_KEY = "policy-unknown-key"
+NEWEST_FORMAT = 2
 MAX_POLICY_BYTES = 1024 * 1024
 
 # tomllib takes time and memory by the square of a dotted key's length, and anyone can push an adoption.
 _LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){32}""")
 
 _KEYS = (
+    "format",
     "mode",
     "protected",
     "govern",
@@ -42,6 +44,7 @@ class Owners(NamedTuple):
 
 
 class Policy(NamedTuple):
+    format: int
     enforce: bool
     protected: tuple[str, ...]
     govern: tuple[str, ...]
@@ -70,6 +73,7 @@ def parse_policy(text: str) -> Policy:
     except (ValueError, RecursionError) as error:
         raise _broken(f"is not TOML: {error}") from None
     _only(table, _KEYS)
+    ledger_format = _format(table)
     protected = _strings(table, "protected")
     if not protected:
         raise _broken("protects no branch: `protected` needs at least one name")
@@ -77,6 +81,7 @@ def parse_policy(text: str) -> Policy:
     if not isinstance(owners, list):
         raise _broken("needs `owners` written as [[owners]]")
     return Policy(
+        format=ledger_format,
         enforce=_choice(table, "mode", ("advise", "enforce")) == "enforce",
         protected=protected,
         govern=_patterns(table, "govern"),
@@ -89,6 +94,16 @@ def parse_policy(text: str) -> Policy:
         owners=tuple(map(_owners, owners)),
         team_rules=parse_team_rules(table.get("rules"), table.get("regrade")),
     )
+
+
+def _format(table: Json) -> int:
+    """Format 1 is written by leaving the key out, since the releases that know only it refuse the key."""
+    if "format" not in table:
+        return 1
+    if type(table["format"]) is not int or table["format"] != NEWEST_FORMAT:
+        message = f"policy.toml has a `format` that this release does not know; it knows {NEWEST_FORMAT}"
+        raise BadInput(UNKNOWN_KEY, message, f"upgrade git-chg, or write `format = {NEWEST_FORMAT}`")
+    return NEWEST_FORMAT
 
 
 def _approvals(table: Any) -> dict[str, int]:

@@ -4,6 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from gitledger.ledger.record import Record
+from gitledger.ledger.versions import digest_of, sha256
+
+_EMPTY = sha256(b"")
 
 
 def kind_key(kind: str) -> str:
@@ -18,6 +21,16 @@ def subject_key(subject: str) -> str:
     return f"subject:{subject}"
 
 
+def contents_of(change: Record) -> set[str]:
+    """Names the bytes that a change sets. An empty or a deleted file is the same only at the same path."""
+    contents = {change.admitted_text} if change.admits else set()
+    for path, (_, before, after) in change.files.items():
+        if before != after:
+            digest = digest_of(after) if after else ""
+            contents.add(f"{digest}:{path}" if digest in ("", _EMPTY) else digest)
+    return contents
+
+
 def index_keys(record: Record) -> Iterator[str]:
     """All that the queries below can find this record by."""
     yield kind_key(record.kind)
@@ -27,6 +40,7 @@ def index_keys(record: Record) -> Iterator[str]:
         yield change_id_key(record.change_id)
     for path, change in record.files.items():
         yield f"from:{change.base}:{path}"
+    yield from (f"to:{content}" for content in sorted(contents_of(record)))
     if record.replaces:
         yield f"replaces:{record.replaces}"
     if record.plan:
@@ -35,6 +49,10 @@ def index_keys(record: Record) -> Iterator[str]:
         yield f"submits_plan:{record.submits_plan}"
     if record.is_recovery:
         yield "recovery"
+    if record.admits:
+        yield "admission"
+    if record.is_objection:
+        yield "objection"
     yield from map(subject_key, record.subjects)
 
 
@@ -66,6 +84,10 @@ class Records(ABC):
         """Those that start from the content which the entry `set_by` gave to `path`."""
         return self.find(f"from:{set_by}:{path}")
 
+    def proposals_setting(self, content: str) -> list[Record]:
+        """`content` is one of those that `contents_of` names."""
+        return self.find(f"to:{content}")
+
     def proposals_replacing(self, proposal_hash: str) -> list[Record]:
         return self.find(f"replaces:{proposal_hash}")
 
@@ -77,6 +99,12 @@ class Records(ABC):
 
     def recovery_proposals(self) -> list[Record]:
         return self.find("recovery")
+
+    def admission_proposals(self) -> list[Record]:
+        return self.find("admission")
+
+    def all_objections(self) -> list[Record]:
+        return self.find("objection")
 
 
 class Held(Records):

@@ -7,29 +7,30 @@
 5. A change of rules takes force at once, for the changes after it in that order.
 6. A governed path that differs from its approved content is drift.
 7. Check the seals that arrived.
+8. An upgrade that has landed takes force from the next step.
 
 The numbers are those of docs/format.md.
 """
 
 from collections.abc import Iterable
 
-import orjson
-
 from gitledger.errors import ChgError
 from gitledger.gate.adoption import first_adoption, start_from
+from gitledger.gate.branch import BranchRecords
 from gitledger.gate.custody import Intake
 from gitledger.gate.findings import Finding
 from gitledger.gate.landing import Placed, Search
+from gitledger.gate.objections import note_arrivals, note_landing, twins_of
 from gitledger.gate.policy import UNKNOWN_KEY
 from gitledger.gate.records import Held
 from gitledger.gate.scope import Scope, folder_of
 from gitledger.gate.seals import check_seals
-from gitledger.gate.sources import Changes, Node, Objects, Step
+from gitledger.gate.sources import Changes, Node, Objects, Step, Tree
 from gitledger.gate.state import Approved, Drift, Events, Landing, State
-from gitledger.gate.trust import Trust
+from gitledger.gate.trust import Trust, format_lowered
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
-from gitledger.ledger.versions import SUBMODULE, Version, digest_of, mode_of
+from gitledger.ledger.versions import Version, mode_of
 
 
 class Replay:
@@ -83,6 +84,7 @@ class Replay:
             self.events.notes += intake.restored
             if new_root := self._new_root(state, step, intake.arrivals.values()):
                 state, adopted_now = new_root, True
+            note_arrivals(state, self.held, intake.arrivals.values())
         rules_before = state.trust
         affected = (
             self._governed_paths(state, step) if adopted_now else self._affected_paths(state, step, files)
@@ -107,6 +109,7 @@ class Replay:
         seals = [record for record in ours if record.kind == schema.SEAL]
         if seals or intake.filled_a_missing_link:
             check_seals(state, self.held, seals, keys, step.commit)
+        state.trust = state.trust.from_the_next_commit()
 
     def _new_root(self, old: State, step: Step, arrivals: Iterable[Record]) -> State | None:
         successors = [
@@ -115,12 +118,18 @@ class Replay:
             if record.kind == schema.ADOPTION and record.previous_root == old.trust.ledger_id
         ]
         state = start_from(successors, step, self._objects) if successors else []
+        if isinstance(state, State) and state.trust.format < old.trust.format:
+            error, entry = (
+                format_lowered(old.trust.format),
+                old.trust.layout.entry_path(state.trust.ledger_id),
+            )
+            state = [Finding(error.code, error.message, entry, step.commit, error.fix)]
         if not isinstance(state, State):
             for fault in state:
                 old.custody.add_fault(fault)
             return None
         # Whoever accepts the new root accepts the ledger as it stood; the faults stay on show.
-        state.custody, state.recoveries = old.custody, old.recoveries
+        state.custody, state.recoveries, state.admitted = old.custody, old.recoveries, old.admitted
         state.earlier_roots = [*old.earlier_roots, old.trust.ledger_id]
         for fault in old.custody.problems():
             state.custody.excused.add(fault.identity)
@@ -169,85 +178,53 @@ class Replay:
     def _land(
         self, state: State, step: Step, affected: set[str], intake: Intake, everywhere: bool
     ) -> list[Placed]:
-        concerned = [
-            self.held.get(record.proposal_hash or record.hash) for record in intake.arrivals.values()
-        ]
-        changes = [change for change in concerned if change and change.kind == schema.PROPOSAL]
-        for plan in [change for change in changes if change.submits_plan]:
-            changes += self.held.proposals_under_plan(plan.hash)
+        changes = self._changes_concerned(state, intake.arrivals.values())
         paths = affected.union(*(change.files for change in changes))
         if everywhere or any(map(state.trust.layout.holds_rules, paths)):
             paths.update(state.approved, state.drift)
-            changes += self.held.recovery_proposals()
-        recoveries = [one for one in changes if one.is_recovery and one.hash not in state.recoveries]
+            changes += [*self.held.recovery_proposals(), *self.held.admission_proposals()]
+        records = AtStep(state, self.held, self._objects, step.tree)
         search = Search(
-            state,
-            self.held,
+            records,
             lambda path: self._version(step, path),
-            lambda change, trust: self._rules_after(state, step, change, trust),
+            lambda change, trust: _rules_after(records, step.commit, change, trust),
         )
-        placed = search.run(paths, recoveries)
+        placed = search.run(paths, [change for change in changes if _lands_without_files(change, state)])
+        state.unsearched = (state.unsearched - paths) | search.given_up
         for one in placed:
-            self._apply(state, step.commit, one)
+            self._apply(records, step.commit, one)
         return placed
 
-    def _apply(self, state: State, commit: str, placed: Placed) -> None:
-        change, verdict = placed.change, placed.verdict
+    def _changes_concerned(self, state: State, arrivals: Iterable[Record]) -> list[Record]:
+        concerned = [self.held.get(record.proposal_hash or record.hash) for record in arrivals]
+        changes = [change for change in concerned if change and change.kind == schema.PROPOSAL]
+        for plan in [change for change in changes if change.submits_plan]:
+            changes += self.held.proposals_under_plan(plan.hash)
+        if state.trust.format >= 2:  # A decision on one of them may lift an objection from the others.
+            changes += [twin for change in changes for twins in twins_of(change, self.held) for twin in twins]
+        return changes
+
+    def _apply(self, records: BranchRecords, commit: str, placed: Placed) -> None:
+        state, change, verdict = records.state, placed.change, placed.verdict
         for path, file in change.files.items():
             state.approved[path] = Approved(file.after, change.hash)
         if change.is_recovery:
             state.recoveries.append(change.hash)
             state.custody.excused.update(change.excuses or ())
+        for name in change.admits if placed.judged_by.format >= 2 else ():
+            state.admitted.setdefault(name, change.hash)
+        note_landing(records, change, placed.judged_by)
         delegated_by = state.delegations.get(change.risk_level, ()) if verdict.delegated else ()
         landing = Landing(change.hash, commit, verdict.approvers, verdict.self_approved, delegated_by)
         self.events.landings.append(landing)
         self.events.rules_at_landing[change.hash] = placed.judged_by
         if placed.leaves is not placed.judged_by:
+            state.past_deciders_keys |= state.trust.deciders_keys()
             state.trust = placed.leaves
             delegated = [level for level, needed in state.trust.policy.approvals.items() if not needed]
             state.delegations = {
                 level: state.delegations.get(level, verdict.approvers) for level in delegated
             }
-
-    def _rules_after(self, state: State, step: Step, change: Record, trust: Trust) -> Trust | None:
-        """None where an approved change would leave rules that cannot work, so that it cannot land."""
-        contents: dict[str, bytes | None] = {}
-        for path in set(change.files).intersection(trust.layout.trust_files):
-            before, after = change.files[path][1:]
-            # A replacement may land on the change that it replaces, where "unchanged" puts a file back.
-            if before == after and not change.replaces:
-                continue
-            contents[path] = self._rule_file(state, step, change, path) if after else None
-            if after and contents[path] is None:
-                return None
-        try:
-            return trust.with_files(contents)
-        except ChgError as error:
-            if error.code == UNKNOWN_KEY:
-                entry = trust.layout.entry_path(change.hash)
-                state.custody.add_fault(Finding(error.code, error.message, entry, step.commit, error.fix))
-            return None
-
-    def _rule_file(self, state: State, step: Step, change: Record, path: str) -> bytes | None:
-        """What the change gives to `path`. Where it leaves that unchanged, the bytes are its base's."""
-        setter: Record | None = change
-        while setter and (file := setter.files.get(path)):
-            if file.after and file.before != file.after:
-                return self._proposed_content(state, step, setter, file.after)
-            setter = self.held.get(file.base)
-        text = setter.trust_files.get(path) if setter else None
-        return None if text is None else text.encode()
-
-    def _proposed_content(self, state: State, step: Step, change: Record, version: str) -> bytes | None:
-        layout = state.trust.layout
-        if mode_of(version) == SUBMODULE:
-            return None
-        path = layout.blob_path(digest_of(version)) if change.blobs else layout.entry_path(change.hash)
-        node = state.custody.holding(path, step.tree)
-        if node is None:
-            return None
-        data = self._objects.content(node)
-        return data if change.blobs else str(orjson.loads(data)["after"]).encode()
 
     def _mark_drift(self, state: State, step: Step, paths: set[str], landed: set[str]) -> None:
         scope = self._current_scope()
@@ -277,3 +254,36 @@ class Replay:
     def _version(self, step: Step, path: str) -> Version:
         node = self._node(step, path)
         return self._objects.version(node) if node else None
+
+
+class AtStep(BranchRecords):
+    def __init__(self, state: State, held: Held, objects: Objects, tree: Tree) -> None:
+        self.state, self._held, self._objects, self._tree = state, held, objects, tree
+
+    def get(self, entry_hash: str) -> Record | None:
+        return self._held.get(entry_hash)
+
+    def find(self, key: str) -> list[Record]:
+        return self._held.find(key)
+
+    def read_record(self, path: str) -> bytes | None:
+        node = self.state.custody.holding(path, self._tree)
+        return self._objects.content(node) if node else None
+
+
+def _lands_without_files(change: Record, state: State) -> bool:
+    """Recoveries and admissions, each once."""
+    if change.is_recovery:
+        return change.hash not in state.recoveries
+    return state.trust.format >= 2 and any(name not in state.admitted for name in change.admits)
+
+
+def _rules_after(records: BranchRecords, commit: str, change: Record, trust: Trust) -> Trust | None:
+    """None where an approved change would leave rules that cannot work, so that it cannot land."""
+    try:
+        return records.rules_after(change, trust)
+    except ChgError as error:
+        if error.code == UNKNOWN_KEY:
+            entry = trust.layout.entry_path(change.hash)
+            records.state.custody.add_fault(Finding(error.code, error.message, entry, commit, error.fix))
+        return None

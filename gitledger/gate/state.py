@@ -47,6 +47,10 @@ class State:
     recoveries: list[str] = field(default_factory=list)
     earlier_roots: list[str] = field(default_factory=list)  # Each is a break in trust.
     uncounted_seals: list[str] = field(default_factory=list)
+    objections: dict[str, frozenset[str]] = field(default_factory=dict)  # Path: those not answered there.
+    admitted: dict[str, str] = field(default_factory=dict)  # Entry: the proposal that admitted it.
+    past_deciders_keys: set[str] = field(default_factory=set)  # Under any earlier rules.
+    unsearched: set[str] = field(default_factory=set)  # Paths on which the last search gave up.
 
     def approved_at(self, path: str) -> Approved:
         """A path that nobody ever set is approved as absent, by the adoption."""

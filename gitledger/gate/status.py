@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitledger.gate.patterns import compile_patterns
-from gitledger.gate.policy import Owners
+from gitledger.gate.branch import BranchRecords
+from gitledger.gate.objections import holding_back, open_on_paths, touched_paths
+from gitledger.gate.plan_scope import outside
+from gitledger.gate.quorums import Say, approvals_needed, quorums_of, say_in
 from gitledger.gate.records import Records
+from gitledger.gate.reviews import replaced_by, standing_decisions
 from gitledger.gate.trust import Trust
 from gitledger.ledger import schema
-from gitledger.ledger.chain import ancestors_since
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED, RISK_LEVELS
-from gitledger.ledger.signers import person
 from gitledger.text import plural
 
 PROPOSED, WITHDRAWN, REPLACED = "proposed", "withdrawn", "replaced"
@@ -25,6 +26,8 @@ class Verdict(NamedTuple):
     needed: int
     self_approved: bool
     lacking: tuple[str, ...]  # In words, what is still wanted before it is approved.
+    wanted: frozenset[str]  # The people whose approval would bring it nearer.
+    held_by: tuple[Record, ...]  # Objections to other changes, which it replaces or repeats.
 
     @property
     def delegated(self) -> bool:
@@ -32,51 +35,55 @@ class Verdict(NamedTuple):
 
     @property
     def objections(self) -> list[Record]:
-        return [record for record in self.standing.values() if record.decision != APPROVED]
+        return [record for record in self.standing.values() if record.is_objection]
 
 
-def judge(change: Record, records: Records, trust: Trust, found_level: str | None = None) -> Verdict:
+def judge(change: Record, records: BranchRecords, trust: Trust, found_level: str | None = None) -> Verdict:
     """`found_level` is what a fresh scan found: the change must satisfy it as well as its recorded level."""
     levels = {change.risk_level, found_level or change.risk_level}
-    proposer = proposer_of(change, trust)
-    owners = owners_of(change, trust)
-    eligible = trust.reviewers.union(*(rule.reviewers for rule in owners))
-    about = records.responses_to(change.hash)
-    standing = _standing(change, about, records, trust, eligible)
-    in_favour = {name for name, record in standing.items() if record.decision == APPROVED}
+    say, needed = say_in(change, records, trust), approvals_needed(change, trust, levels)
+    standing = standing_decisions(change, records, trust, say)
+    held_by: list[Record] = []
+    if trust.format >= 2:
+        # Nobody has a veto on their own removal.
+        standing = {
+            name: one for name, one in standing.items() if not (one.is_objection and say.removes(name))
+        }
+        held_by = [one for one in holding_back(change, records, trust) if not say.removes(trust.signer(one))]
+        if not needed and open_on_paths(change, records, trust):
+            needed = 1
 
-    needed = _needed(change, trust, levels)
-    approvers: set[str] = set()
-    lacking = list(_unmet_conditions(change, records, trust, levels))
-    quorums = [
-        (trust.reviewers, needed),
-        *((rule.reviewers & trust.people, rule.approvals) for rule in owners),
-    ]
-    for group, number in quorums:
-        others = group - {proposer}
-        able = others if len(others) >= number else group
+    in_favour = {name for name, record in standing.items() if record.decision == APPROVED}
+    approvers, wanted = set[str](), set[str]()
+    lacking = list(_unmet_conditions(change, records, trust, levels, say))
+    for able, number, stand_ins in quorums_of(say, needed, trust):
         approvers |= in_favour & able
-        if (short := number - len(in_favour & able)) > 0:
-            lacking.append(f"{plural(short, 'more approval')} from {', '.join(sorted(able - in_favour))}")
+        if (short := number - len(in_favour & able)) <= 0:
+            continue
+        if stand_ins and stand_ins <= in_favour:
+            approvers |= stand_ins
+            continue
+        wanted |= (able | stand_ins) - in_favour
+        instead = f", or else from each of {_names(stand_ins - in_favour)}" if stand_ins else ""
+        lacking.append(f"{plural(short, 'more approval')} from {_names(able - in_favour)}{instead}")
+    for objection in held_by:
+        wanted.add(objector := str(trust.signer(objection)))
+        lacking.append(
+            f"{objector} to lift their objection to {objection.change_id} by approving this, "
+            f"or another reviewer to approve it with --supersedes {objection.decision_id}"
+        )
 
     decisions = {record.decision for record in standing.values()}
-    status = _status(decisions, _ending(change, about, records, trust), bool(lacking))
-    return Verdict(status, standing, tuple(sorted(approvers)), needed, proposer in approvers, tuple(lacking))
-
-
-def proposer_of(change: Record, trust: Trust) -> str:
-    """A registered key gives its owner away, whatever name the entry claims."""
-    return trust.key_owners.get(change.key) or person(change.author)
-
-
-def owners_of(change: Record, trust: Trust) -> list[Owners]:
-    return [
-        rule for rule in trust.policy.owners if any(map(compile_patterns(rule.paths).match, change.files))
-    ]
-
-
-def changes_rules(change: Record, trust: Trust) -> bool:
-    return any(map(trust.layout.holds_rules, change.files))
+    return Verdict(
+        _status(decisions, _ending(change, records, trust), bool(lacking)),
+        standing,
+        tuple(sorted(approvers)),
+        needed,
+        say.proposer in approvers,
+        tuple(lacking),
+        frozenset(wanted),
+        tuple(held_by),
+    )
 
 
 def replacements(change: Record, records: Records, trust: Trust) -> list[Record]:
@@ -93,27 +100,24 @@ def _status(decisions: set[str], ending: str | None, lacking: bool) -> str:
     return PROPOSED if lacking else APPROVED
 
 
-def _ending(change: Record, about: list[Record], records: Records, trust: Trust) -> str | None:
-    if any(record.kind == schema.WITHDRAWAL and trust.same_author(change, record) for record in about):
+def _ending(change: Record, records: Records, trust: Trust) -> str | None:
+    responses = records.responses_to(change.hash)
+    if any(record.kind == schema.WITHDRAWAL and trust.same_author(change, record) for record in responses):
         return WITHDRAWN
     return REPLACED if replacements(change, records, trust) else None
 
 
-def _needed(change: Record, trust: Trust, levels: set[str]) -> int:
-    approvals = trust.policy.approvals
-    if change.is_recovery or changes_rules(change, trust):
-        # Otherwise the smallest quorum could vote the largest away.
-        return max(1, *approvals.values())
-    needed = max(approvals[level] for level in levels)
-    plan_needs_a_person = change.submits_plan and (change.has_review_flags or not levels <= {"none", "low"})
-    return max(1, needed) if plan_needs_a_person or not trust.signer(change) else needed
-
-
-def _unmet_conditions(change: Record, records: Records, trust: Trust, levels: set[str]) -> Iterator[str]:
+def _unmet_conditions(
+    change: Record, records: BranchRecords, trust: Trust, levels: set[str], say: Say
+) -> Iterator[str]:
     if change.ledger_id != trust.ledger_id:
         yield "to be proposed in this ledger: it belongs to another"
-    if trust.policy.registered_proposers_only and not trust.signer(change):
+    if trust.policy.registered_proposers_only and not (
+        trust.signer(change) or _is_new_key(change, trust, say)
+    ):
         yield "a proposer whose key is registered"
+    if trust.format >= 2 and not all(map(records.get, change.admits)):
+        yield "the entries that it admits (`git chg sync`)"
     threshold = trust.policy.plan_required_from
     if threshold is None or max(map(RISK_LEVELS.index, levels)) < RISK_LEVELS.index(threshold):
         return
@@ -121,40 +125,29 @@ def _unmet_conditions(change: Record, records: Records, trust: Trust, levels: se
     if change.is_recovery or all(map(trust.layout.holds_rules, change.files)):
         return
     plan = records.get(change.plan)
-    is_plan = plan is not None and plan.submits_plan and not plan.files
-    if not (plan and is_plan and judge(plan, records, trust).status == APPROVED):
+    if not (plan and plan.submits_plan and not plan.files and judge(plan, records, trust).status == APPROVED):
         yield "an approved plan (`git chg propose --plan ID`)"
+    elif trust.format >= 2 and (strays := _outside_plan(change, plan, records, trust)):
+        yield f"an approved plan that covers {strays[0]} (`git chg plan create`)"
 
 
-def _standing(
-    change: Record, about: list[Record], records: Records, trust: Trust, eligible: frozenset[str]
-) -> dict[str, Record]:
-    decisions = [
-        (name, record)
-        for record in about
-        if record.kind == schema.DECISION
-        and record.change_id == change.change_id
-        and record.agent is None
-        and (name := trust.signer(record)) is not None
-        and name in eligible
-    ]
-    replaced = _replaced(change, decisions, records, proposer_of(change, trust))
-    live = [pair for pair in decisions if pair[1].hash not in replaced]
-    # Among one person's concurrent decisions, the most restrictive is written last, and stands.
-    return dict(sorted(live, key=lambda pair: (schema.DECISIONS.index(pair[1].decision), pair[1].hash)))
+def _is_new_key(change: Record, trust: Trust, say: Say) -> bool:
+    """Format 2: somebody who has lost their key may use a new one to ask that it be registered."""
+    only_their_keys = list(change.files) == [trust.layout.signers] and say.rekeyed == {say.proposer}
+    return only_their_keys and bool(say.new_rules and say.new_rules.signer(change) == say.proposer)
 
 
-def _replaced(
-    change: Record, decisions: list[tuple[str, Record]], records: Records, proposer: str
-) -> set[str]:
-    replaced: set[str] = set()
-    for name, later in decisions:
-        superseded = later.supersedes if name != proposer else ""
-        targets = {
-            earlier.hash
-            for other, earlier in decisions
-            if earlier is not later and (other == name or earlier.decision_id == superseded)
-        }
-        if targets:
-            replaced |= targets & ancestors_since(later, change.hash, records.get)
-    return replaced
+def _outside_plan(change: Record, submission: Record, records: BranchRecords, trust: Trust) -> list[str]:
+    draft = records.get(submission.submits_plan)
+    plan = records.whole_entry(draft).get("plan") if draft else None
+    listed = plan.get("scopePaths") if isinstance(plan, dict) else None
+    scope = [one for one in listed if isinstance(one, str)] if isinstance(listed, list) else []
+    # Where this replaces a change that has landed, an "unchanged" file is put back.
+    replaced = {earlier.hash for earlier in replaced_by(change, records, trust)}
+    put_back = [path for path in change.files if records.state.approved_at(path).set_by in replaced]
+    changed = {*touched_paths(change), *put_back}.intersection(change.files)
+    return outside(scope, (path for path in changed if not trust.layout.holds_rules(path)))
+
+
+def _names(people: frozenset[str]) -> str:
+    return ", ".join(sorted(people))

@@ -23,9 +23,11 @@ class Trust:
             if path not in texts:
                 raise Refused("rules-missing", f"a ledger cannot do without {path}", f"git restore {path}")
         self.policy = parse_policy(texts[layout.policy])
+        self.format = self.policy.format  # The one in force, which lags for the rest of an upgrade's commit.
         self.key_owners = parse_signers(texts[layout.signers])
         self.people = frozenset(self.key_owners.values())
         self.reviewers = self.policy.reviewers & self.people
+        self.deciders = self.reviewers.union(*(owners.reviewers for owners in self.policy.owners))
         self.seal_key = seal.key_from_pem(texts.get(layout.seal_key, ""))
         if layout.seal_key in texts and self.seal_key is None:
             raise BadInput(
@@ -43,7 +45,17 @@ class Trust:
                 texts.pop(path, None)
             else:
                 texts[path] = rules_text(path, data)
-        return Trust(self.layout, self.ledger_id, texts)
+        changed = Trust(self.layout, self.ledger_id, texts)
+        if changed.policy.format < self.policy.format:
+            raise format_lowered(self.policy.format)
+        changed.format = self.format
+        return changed
+
+    def from_the_next_commit(self) -> "Trust":
+        return self if self.format == self.policy.format else Trust(self.layout, self.ledger_id, self.texts)
+
+    def deciders_keys(self) -> set[str]:
+        return {key for key, name in self.key_owners.items() if name in self.deciders}
 
     def signer(self, record: Record) -> str | None:
         """The author, if the record belongs to this ledger and was signed with a key of theirs."""
@@ -57,8 +69,7 @@ class Trust:
 
     def is_reviewers_decision(self, record: Record) -> bool:
         """A decision by a reviewer or an owner, which a server keeps from being lost."""
-        deciders = self.reviewers.union(*(owners.reviewers for owners in self.policy.owners))
-        return record.kind == DECISION and self.signer(record) in deciders
+        return record.kind == DECISION and self.signer(record) in self.deciders
 
     def same_author(self, one: Record, other: Record) -> bool:
         if one.ledger_id != other.ledger_id:
@@ -76,6 +87,11 @@ class Trust:
                     f"the policy asks for {needed} approval(s) where {len(able)} reviewer(s) have a key",
                     "add one with `git chg signer add EMAIL PUBKEY_FILE --reviewer`, or ask for fewer",
                 )
+
+
+def format_lowered(current: int) -> Refused:
+    message = f"this ledger has format {current}, and nothing lowers that"
+    return Refused("format-lowered", message, f"keep the line `format = {current}` in the policy")
 
 
 def rules_text(path: str, data: bytes) -> str:

@@ -1,14 +1,15 @@
 """The records on every branch that this repository can see, local or fetched."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
+from gitledger.gate.objections import touched_paths
 from gitledger.gate.records import Held, change_id_key, index_keys, kind_key, subject_key
 from gitledger.gate.sources import Node
 from gitledger.git.history import History
 from gitledger.git.objects import EMPTY_TREE, GitTree
 from gitledger.git.steps import differences
-from gitledger.git.view import Indexed, RecordStore, View, load_entry
-from gitledger.ledger.canonical import Json
+from gitledger.git.view import Indexed, RecordStore, View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import PROPOSAL, InvalidRecord
 
@@ -18,6 +19,7 @@ class Fetched(RecordStore):
 
     def __init__(self, history: History, view: View, commits: Iterable[str]) -> None:
         self._history, self._view = history, view
+        self.source, self.state = view.source, view.state
         self._trees: Mapping[str, GitTree] = {commit: history.store.tree(commit) for commit in commits}
         own = view.tree.subtree(view.layout.entries).oid
         folders = {tree.subtree(view.layout.entries).oid: tree for tree in self._trees.values()}
@@ -83,9 +85,17 @@ class Fetched(RecordStore):
             return node
         return None
 
-    def entry(self, record: Record) -> Json:
-        path = self._view.layout.entry_path(record.hash)
-        return load_entry(self._history.source, path, self.record_file(path))
+    def open_objections(self, path: str) -> list[Record]:
+        return [*self._view.open_objections(path), *self._objections_elsewhere.get(path, ())]
+
+    @cached_property
+    def _objections_elsewhere(self) -> dict[str, list[Record]]:
+        by_path: dict[str, list[Record]] = {}
+        for objection in self.all_objections() if self._others else ():
+            if not self._view.get(objection.hash) and (change := self.get(objection.proposal_hash)):
+                for path in touched_paths(change):
+                    by_path.setdefault(path, []).append(objection)
+        return by_path
 
     def _in_memory(self) -> list[Record]:
         return [*self._view.unindexed, *self._held.new.values()]

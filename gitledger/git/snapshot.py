@@ -38,6 +38,10 @@ def load_state(text: str) -> State | None:
         recoveries=stored["recoveries"],
         earlier_roots=stored["earlier_roots"],
         uncounted_seals=stored["uncounted_seals"],
+        objections={path: frozenset(names) for path, names in stored["objections"].items()},
+        admitted=stored["admitted"],
+        past_deciders_keys=set(stored["past_deciders_keys"]),
+        unsearched=set(stored["unsearched"]),
     )
 
 
@@ -49,8 +53,10 @@ def load_record(data: bytes) -> Record:
     record = Record(*orjson.loads(data))
     files = {path: FileChange(*fields) for path, fields in record.files.items()}
     excuses = None if record.excuses is None else tuple(Excuse(*fields) for fields in record.excuses)
-    links, subjects, blobs = map(tuple, (record.links, record.subjects, record.blobs))
-    return record._replace(links=links, subjects=subjects, files=files, blobs=blobs, excuses=excuses)
+    tuples: dict[str, Any] = {
+        name: tuple(getattr(record, name)) for name in ("links", "subjects", "blobs", "admits")
+    }
+    return record._replace(files=files, excuses=excuses, **tuples)
 
 
 def load_landing(data: bytes) -> Landing:

@@ -4,9 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import orjson
-
 from gitledger.errors import Refused
+from gitledger.gate.branch import BranchRecords
 from gitledger.gate.records import Held, Records
 from gitledger.gate.sources import Node
 from gitledger.gate.state import Events, Landing, State
@@ -20,14 +19,25 @@ from gitledger.ledger.layout import Layout
 from gitledger.ledger.record import Record
 
 
-class RecordStore(Records):
+class RecordStore(BranchRecords):
     """Records together with their files: one branch's (`View`), or every branch's (`Fetched`)."""
+
+    source: Source
 
     @abstractmethod
     def record_file(self, path: str) -> Node | None: ...
 
-    @abstractmethod
-    def entry(self, record: Record) -> Json: ...
+    def read_record(self, path: str) -> bytes | None:
+        node = self.record_file(path)
+        return self.source.store.read(node.oid) if node else None
+
+    def entry(self, record: Record) -> Json:
+        if not (entry := self.whole_entry(record)):
+            path = self.state.trust.layout.entry_path(record.hash)
+            raise Refused(
+                "record-missing", f"{path} is on no branch here", "git fetch, and then `git chg sync`"
+            )
+        return entry
 
 
 class Indexed(Records):
@@ -88,18 +98,7 @@ class View(RecordStore):
     def record_file(self, path: str) -> Node | None:
         return self.state.custody.holding(path, self.tree)
 
-    def entry(self, record: Record) -> Json:
-        path = self.layout.entry_path(record.hash)
-        return load_entry(self.source, path, self.record_file(path))
-
     def read(self, path: str) -> bytes | None:
         """What the tree holds at `path`, approved or not."""
         node = self.tree.node(path)
         return self.source.content(node) if node else None
-
-
-def load_entry(source: Source, path: str, node: Node | None) -> Json:
-    if node is None:
-        raise Refused("record-missing", f"{path} is on no branch here", "git fetch, and then `git chg sync`")
-    entry: Json = orjson.loads(source.store.read(node.oid))
-    return entry

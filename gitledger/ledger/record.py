@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
-from gitledger.ledger.versions import FileChange, Version, digest_of, version_from_json
+from gitledger.ledger.versions import FileChange, Version, digest_of, sha256, version_from_json
 
 _WHO_AND_WHEN = {
     schema.PROPOSAL: ("proposer", "proposed_at"),
@@ -52,6 +52,8 @@ class Record(NamedTuple):
     plan: str = ""
     submits_plan: str = ""
     has_review_flags: bool = False
+    admits: tuple[str, ...] = ()  # Entries whose text is to reach agents.
+    admitted_text: str = ""  # The hash of `after`, which quotes them.
 
     # Decisions.
     decision: str = ""
@@ -70,6 +72,10 @@ class Record(NamedTuple):
     def is_recovery(self) -> bool:
         return self.excuses is not None
 
+    @property
+    def is_objection(self) -> bool:
+        return self.kind == schema.DECISION and self.decision != schema.APPROVED
+
 
 def summarise(entry: Json, kind: str, key: str) -> Record:
     who, when = _WHO_AND_WHEN.get(kind, ("author", "created_at"))
@@ -84,7 +90,7 @@ def summarise(entry: Json, kind: str, key: str) -> Record:
         key=sys.intern(key),
         time=_text(entry, when),
         agent=_text(entry, "agent") if "agent" in entry else None,
-        subjects=_subjects(entry) if kind != schema.UNKNOWN else (),
+        subjects=_texts(entry, "subjects") if kind != schema.UNKNOWN else (),
         **fields,
     )
 
@@ -122,8 +128,10 @@ def _proposed(entry: Json) -> dict[str, Any]:
         fields["blobs"] = _blobs(files, bool(entry.get("masked")))
     if "excuses" in entry:
         fields["excuses"] = tuple(Excuse(one["code"], one["path"], one["object"]) for one in entry["excuses"])
-    if "submits_plan" in entry:
-        fields["has_review_flags"] = bool(entry.get("review_flags"))
+    fields["has_review_flags"] = bool(entry.get("review_flags"))
+    # Format 1 ignored this field, so no form of it may make an entry invalid.
+    if admits := _texts(entry, "admits"):
+        fields |= {"admits": admits, "admitted_text": sha256(entry["after"].encode())}
     return fields
 
 
@@ -136,8 +144,8 @@ def _text(entry: Json, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _subjects(entry: Json) -> tuple[str, ...]:
-    listed = entry.get("subjects")
+def _texts(entry: Json, name: str) -> tuple[str, ...]:
+    listed = entry.get(name)
     return tuple(sorted({one for one in listed if isinstance(one, str)})) if isinstance(listed, list) else ()
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from nacl.signing import SigningKey
 
 from gitledger.gate.records import Held
-from gitledger.gate.replay import Replay
+from gitledger.gate.replay import AtStep, Replay
 from gitledger.gate.sources import Node, Step
 from gitledger.gate.status import judge
 from gitledger.ledger import schema, seal, sshsig
@@ -147,6 +147,10 @@ class Branch:
         return self.replay.state
 
     @property
+    def records(self):
+        return AtStep(self.state, self.replay.held, self.objects, self.steps[-1].tree)
+
+    @property
     def events(self):
         return self.replay.events
 
@@ -160,7 +164,7 @@ class Branch:
 
     def verdict(self, change, found_level=None):
         self.commit()
-        return judge(change, self.replay.held, self.state.trust, found_level)
+        return judge(change, self.records, self.state.trust, found_level)
 
     def path(self, record):
         return self.layout.entry_path(record.hash)

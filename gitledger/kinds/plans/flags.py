@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from gitledger.changes.draft import Draft
 from gitledger.errors import ChgError
+from gitledger.gate.plan_scope import outside
 from gitledger.gate.status import judge
 from gitledger.kinds.plans.records import DRAFT, StoredPlan, in_landing_order, outcome, plan_at
 from gitledger.kinds.plans.risk import worse
-from gitledger.kinds.plans.scope import outside
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import APPROVED
 from gitledger.scan.model import MAX_EVIDENCE, Flag

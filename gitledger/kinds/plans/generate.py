@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gitledger.gate.plan_scope import outside
 from gitledger.kinds.plans import notes
 from gitledger.kinds.plans.graph import Kind, Node
 from gitledger.kinds.plans.impact import Reached, System, count_items
 from gitledger.kinds.plans.notes import Resolved
 from gitledger.kinds.plans.request import ITEM_FIELDS, TEXT_FIELDS, Request, duplicate_change
 from gitledger.kinds.plans.risk import name_some, review_flags, risk_level, worse
-from gitledger.kinds.plans.scope import outside
 
 Plan = dict[str, Any]
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from gitledger.changes.query import Change, describe, find_change
 from gitledger.errors import BadInput
+from gitledger.gate.plan_scope import outside
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.git.view import RecordStore, View
-from gitledger.kinds.plans.scope import outside
 from gitledger.kinds.plans.shape import PLAN_SCHEMA, is_plan_entry
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json

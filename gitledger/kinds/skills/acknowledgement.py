@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from gitledger.formats.tables import code_span
 from gitledger.gate.findings import Finding
-from gitledger.gate.status import PROPOSED, judge, proposer_of
+from gitledger.gate.quorums import proposer_of
+from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.view import View
 from gitledger.kinds.skills.compared import SkillChange, changed_paths, skill_changes
@@ -85,7 +86,7 @@ def _way_to_approval(head: View, path: str) -> str:
 def _in_favour(record: Record, head: View) -> set[str]:
     """A delegated level lands with no approval, which acknowledges nothing."""
     trust = head.events.rules_at_landing.get(record.hash, head.trust)
-    standing = judge(record, head.records, trust).standing
+    standing = judge(record, head, trust).standing
     people = {name for name, decision in standing.items() if decision.decision == APPROVED}
     proposer = {proposer_of(record, trust)}
     return people - proposer if trust.reviewers - proposer else people

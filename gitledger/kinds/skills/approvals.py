@@ -62,7 +62,7 @@ def approvals_of(view: View, digests: set[str]) -> list[Json]:
         undo = approved.set({path: file.after for path, file in change.files.items()})
         for skill in approved.skills(change.files):
             if skill[1] in digests:
-                verdict = judge(change, view.records, view.trust)
+                verdict = judge(change, view, view.trust)
                 found.append(_row(change, *skill, verdict.status, verdict.approvers))
         approved.set(undo)
     return found

@@ -4,8 +4,8 @@ import random
 import pytest
 import yaml
 
+from gitledger.gate.plan_scope import outside
 from gitledger.kinds.plans.explore import impact_of, impact_of_edit
-from gitledger.kinds.plans.scope import outside
 from tests.bench.plans import real_layouts, risks_of_modifying_each
 from tests.kinds.plans.support import GATE, TEAM, change, encoded, failure, names, plan_of, skill
 

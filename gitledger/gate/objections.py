@@ -1,0 +1,102 @@
+"""Format 2: an objection holds, also against other changes than the one that it was made to.
+
+It holds back whatever replaces that change or repeats its bytes. On the change's paths it stops delegation,
+until a change lands there that answers it. To answer it, its author approves something afterwards, or another
+reviewer does and names it in `supersedes`.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from gitledger.gate.branch import BranchRecords
+from gitledger.gate.quorums import proposer_of, say_in
+from gitledger.gate.records import Records, contents_of
+from gitledger.gate.reviews import replaced_by, signed_decisions, standing_decisions
+from gitledger.gate.state import State
+from gitledger.gate.trust import Trust
+from gitledger.ledger.chain import ancestors_since
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import APPROVED
+
+ADMITTED = "memory/"  # Stands for the path of every change that admits entries.
+
+
+def touched_paths(change: Record) -> list[str]:
+    changed = [path for path, file in change.files.items() if file.before != file.after]
+    return [*changed, ADMITTED] if change.admits else changed
+
+
+def twins_of(change: Record, records: Records) -> list[list[Record]]:
+    """For each content that the change sets, the other proposals that set it too."""
+    found = map(records.proposals_setting, contents_of(change))
+    return [twins for group in found if (twins := [one for one in group if one.hash != change.hash])]
+
+
+def holding_back(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
+    """The unanswered objections to changes that this one replaces or repeats."""
+    holding, newer = [], [change]
+    for earlier in replaced_by(change, records, trust):
+        holding += _unanswered(objections_to(earlier, records, trust), newer, records, trust)
+        newer.append(earlier)
+    for twins in twins_of(change, records):
+        objections = [one for twin in twins for one in objections_to(twin, records, trust)]
+        holding += _unanswered(objections, [change, *twins], records, trust)
+    return [one for _, one in sorted({one.hash: one for one in holding}.items())]
+
+
+def open_on_paths(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
+    """The standing objections to other changes of the same paths, which no landing has answered."""
+    candidates = {one.hash: one for path in touched_paths(change) for one in records.open_objections(path)}
+    return [
+        objection
+        for objection in candidates.values()
+        if objection.proposal_hash != change.hash
+        and (other := records.get(objection.proposal_hash))
+        and objection in objections_to(other, records, trust)
+    ]
+
+
+def objections_to(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
+    if not any(one.is_objection for one in records.responses_to(change.hash)):
+        return []
+    say = say_in(change, records, trust)
+    standing = standing_decisions(change, records, trust, say)
+    return [one for name, one in standing.items() if one.is_objection and not say.removes(name)]
+
+
+def note_arrivals(state: State, records: Records, arrivals: Iterable[Record]) -> None:
+    """Opens each objection on its change's paths, whichever of the two entries comes last."""
+    for record in arrivals:
+        responses = [record] if record.proposal_hash else records.responses_to(record.hash)
+        for objection in (one for one in responses if one.is_objection):
+            change = records.get(objection.proposal_hash)
+            for path in touched_paths(change) if change else ():
+                state.objections[path] = state.objections.get(path, frozenset()) | {objection.hash}
+
+
+def note_landing(records: BranchRecords, change: Record, trust: Trust) -> None:
+    for path in touched_paths(change):
+        if objections := records.open_objections(path):
+            left = _unanswered(objections, [change], records, trust)
+            records.state.objections[path] = frozenset(one.hash for one in left)
+
+
+def _unanswered(
+    objections: Sequence[Record], changes: Iterable[Record], records: Records, trust: Trust
+) -> list[Record]:
+    """Those that no approval of these changes answers. To overrule one is to overrule its author so far."""
+    left = list(objections)
+    for change in changes if left else ():
+        for name, approval in signed_decisions(change, records, trust):
+            if approval.decision != APPROVED:
+                continue
+            authors: set[str | None] = {name}
+            if approval.supersedes and name in trust.reviewers and name != proposer_of(change, trust):
+                named = (one for one in objections if one.decision_id == approval.supersedes)
+                authors.update(filter(None, map(trust.signer, named)))
+            left = [
+                one
+                for one in left
+                if trust.signer(one) not in authors
+                or one.hash not in ancestors_since(approval, one.proposal_hash, records.get)
+            ]
+    return left
