@@ -1,15 +1,18 @@
 """Judging a pull request as the server hook would judge its merge."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.audit import check as checking
 from gitledger.audit.pins import parse_root
 from gitledger.audit.report import Report
-from gitledger.audit.skill_gate import check_skills
+from gitledger.git.history import History
 from gitledger.git.repo import Repo
+from gitledger.kinds.skills import trees
 from gitledger.kinds.skills.acknowledgement import Ruling
+from gitledger.kinds.skills.validation import Validator, verify_new
 
 
 class Checked(NamedTuple):
@@ -28,7 +31,11 @@ def check(
     fetch_sources: bool = False,
 ) -> Checked:
     """`base` is trusted. With `pushed`, `head` is the branch's new tip, and not something to merge."""
-    repo = Repo(folder)
-    report = checking.check(repo, base, head, root=parse_root(root) if root else None, pushed=pushed)
-    skills = check_skills(report, repo, base, head, pushed=pushed, labels=labels, fetch=fetch_sources)
-    return Checked(report, skills)
+    repo, pinned = Repo(folder), parse_root(root) if root else None
+    report = checking.check(repo, base, head, root=pinned, pushed=pushed, labels=labels)
+    if report.view:
+        validator = Validator(report.view, cache(trees.fetch_source) if fetch_sources else None)
+        validated = verify_new(validator, History(repo).at(repo.commit(base)))
+        report.problems += [problem for problem in validated.problems if problem not in report.problems]
+        report.warnings += validated.unchecked
+    return Checked(report, report.skills)

@@ -10,9 +10,11 @@ from gitledger.changes.query import (
     decisions_on,
     describe,
     find_change,
-    objections_to_the_same,
+    other_objections,
 )
+from gitledger.changes.scrubs import replaced_contents
 from gitledger.changes.standing import signed_by, standing
+from gitledger.gate.objections import holding_back
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
 from gitledger.kinds.kind import Section
@@ -27,6 +29,14 @@ class Review(NamedTuple):
     reviewer: str  # With any doubt about the signature.
     rationale: str
     counts: bool
+
+
+class Objection(NamedTuple):
+    """One to another change, which has not been answered."""
+
+    record: Record
+    to_the_same: bool  # That change is replaced or repeated by this one, and does not only share a path.
+    rationale: str
 
 
 class Replaced(NamedTuple):
@@ -44,7 +54,7 @@ class Examined(NamedTuple):
     standing: str
     scan: ScanResult  # Today's: a proposer's own flags prove nothing.
     edits: list[Edit]
-    earlier_objections: list[Record]  # To other changes that had some of the same content.
+    earlier_objections: list[Objection]
     replaced: Replaced | None
     sections: list[Section]  # What the kinds of record add.
     reviews: list[Review]
@@ -59,7 +69,8 @@ def as_recorded(folder: Path | None, change_id: str) -> Json:
     """Its entries and its status, with no new scan."""
     ledger = Ledger.open(folder)
     record = find_change(ledger, change_id)
-    return change_json(ledger, record) | registry.change_fields(ledger, record)
+    objections = {"objections": [ledger.everywhere.entry(one) for one in other_objections(ledger, record)]}
+    return change_json(ledger, record) | objections | registry.change_fields(ledger, record)
 
 
 def as_published(folder: Path | None, change_id: str) -> Json:
@@ -75,14 +86,18 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
     scan = scan_again(ledger, record)
     change = describe(ledger, record, scan.risk_level)
     edits = edits_of(ledger.view, ledger.everywhere, record) if record.files or not record.is_recovery else []
+    objections = [] if change.landing else other_objections(ledger, record)
+    held_by = holding_back(record, ledger.everywhere, ledger.trust) if objections else []
     return Examined(
         change=change,
         rationale=ledger.everywhere.entry(record)["rationale"],
         proposer=signed_by(ledger, record),
         standing=standing(ledger, change),
         scan=scan,
-        edits=edits,
-        earlier_objections=objections_to_the_same(ledger, record),
+        edits=edits + replaced_contents(ledger, record),
+        earlier_objections=[
+            Objection(one, one in held_by, ledger.everywhere.entry(one)["rationale"]) for one in objections
+        ],
         replaced=_replaced(ledger, record, approved_earlier),
         sections=registry.change_sections(ledger, record, edits),
         reviews=_reviews(ledger, change),
@@ -90,9 +105,9 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
 
 
 def scan_again(ledger: Ledger, record: Record) -> ScanResult:
-    from gitledger.changes.draft import reassess
+    from gitledger.changes.assessment import reassess
 
-    return reassess(ledger.view, ledger.everywhere, record, registry.annotate)
+    return reassess(ledger.view, ledger.everywhere, record, registry.annotate, ledger.landing)
 
 
 def _replaced(ledger: Ledger, record: Record, approved_earlier: Record | None) -> Replaced | None:

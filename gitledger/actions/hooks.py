@@ -41,6 +41,7 @@ def uninstall(folder: Path | None) -> list[Path]:
 
 
 def _install_on_server(repo: Repo, root: str | None) -> Installed:
+    from gitledger.audit.kept import keep_reviews
     from gitledger.audit.pins import parse_root
     from gitledger.audit.server import settle_pin
 
@@ -48,7 +49,9 @@ def _install_on_server(repo: Repo, root: str | None) -> Installed:
     history = History(repo)
     anchor, pin = settle_pin(history, parse_root(root) if root else None)
     if anchor:  # Reading every branch now fills the cache, so that no push pays for it.
-        Fetched(history, anchor.view, [branch.commit for branch in repo.branches()])
+        tips = [branch.commit for branch in repo.branches()]
+        Fetched(history, anchor.view, tips)
+        keep_reviews(history, anchor.view, tips)
     files = hooks.install(repo, hooks.SERVER_HOOKS)
     in_clone = "this is a clone, and only pushes into it are guarded: run this in the bare repository too"
     return Installed(files, [], in_clone if repo.work_tree else "", True, pin.root if pin else None)

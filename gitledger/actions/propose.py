@@ -1,6 +1,7 @@
 """Proposing a change."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,11 @@ from gitledger.actions.writing import writing
 from gitledger.changes import propose as proposing
 from gitledger.changes.advice import how_to_get_approved
 from gitledger.changes.draft import Details
+from gitledger.changes.governing import governing_all_it_leads_to
+from gitledger.changes.pending import Workspace
+from gitledger.changes.query import is_within
+from gitledger.errors import ChgError
+from gitledger.files import write_atomically
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
@@ -18,6 +24,8 @@ from gitledger.scan.model import Edit
 
 # A reason, or what asks a person for one. That is given the question, and some lines of context.
 Reason = str | Callable[[str, Sequence[str]], str]
+
+_NOTHING = proposing.Selection({}, None, frozenset())
 
 
 class Proposal(NamedTuple):
@@ -44,47 +52,77 @@ def propose(
 ) -> Proposal:
     """Nobody is asked for the reason of a refresh: it keeps that of the change which it replaces."""
 
-    def select(ledger: Ledger) -> proposing.Selection:
-        named = [ledger.repo.relative(path) for path in paths]
+    def select(ledger: Ledger) -> tuple[proposing.Selection, list[str]]:
+        return _select(ledger, [ledger.repo.relative(path) for path in paths], staged, refresh)
+
+    if callable(why) and not refresh:
+        changed = [outside.path] if outside else sorted(select(Ledger.open(folder))[0].contents)
+        why = why("Why is this change needed?", changed)
+    with writing(folder) as write:
+        selection, notes = (_NOTHING, []) if outside else select(write.ledger)
+        if callable(why):
+            why = write.ledger.view.entry(selection.replaces)["rationale"] if selection.replaces else ""
+        fields = _plan_fields(write, plan, completes, selection.replaces)
+        details = Details(str(why), registry.annotate, change_type, agent, allow_secret, fields)
+        if outside:
+            return describe_proposal(write, proposing.propose_outside(write, outside, details))
+        proposed = propose_with_policy(write, selection, details, with_files)
+        return describe_proposal(write, proposed._replace(notes=[*notes, *proposed.notes]))
+
+
+def propose_with_policy(
+    write: Write, selection: proposing.Selection, details: Details, with_files: bool | None
+) -> proposing.Proposed:
+    """A policy that we drafted goes into the work tree once it is proposed, as if the user had edited it."""
+    path = write.ledger.layout.policy
+    policy = selection.contents.get(path)
+    proposed = proposing.propose(write, selection, details, with_files)
+    if policy and path not in selection.on_disk and not proposed.files_committed:
+        write_atomically(write.ledger.repo.need_work_tree() / path, policy.data)
+    return proposed
+
+
+def _select(
+    ledger: Ledger, named: list[str], staged: bool, refresh: bool
+) -> tuple[proposing.Selection, list[str]]:
+    """With a note for each file that it brings under control."""
+    workspace, refusal = Workspace(ledger, staged=staged), None
+    try:
         if refresh:
             from gitledger.changes.rework import select_refresh
 
-            return select_refresh(ledger, named)
-        return proposing.select(ledger, named, staged=staged)
-
-    if callable(why) and not refresh:
-        ledger = Ledger.open(folder)
-        why = why(
-            "Why is this change needed?", [outside.path] if outside else sorted(select(ledger).contents)
-        )
-    with writing(folder) as write:
-        selection = outside or select(write.ledger)
-        replaces = None if isinstance(selection, Edit) else selection.replaces
-        if callable(why):
-            why = write.ledger.view.entry(replaces)["rationale"] if replaces else ""
-        fields = _plan_fields(write, plan, completes, replaces)
-        details = Details(str(why), registry.annotate, change_type, agent, allow_secret, fields)
-        if isinstance(selection, Edit):
-            return describe_proposal(write, proposing.propose_outside(write, selection, details))
-        return describe_proposal(write, proposing.propose(write, selection, details, with_files))
+            selection = select_refresh(ledger, named)
+        else:
+            selection = proposing.select(ledger, workspace, named)
+        referrers = [path for path, content in selection.contents.items() if content]
+    except ChgError as error:
+        if error.code not in ("nothing-to-propose", "not-governed") or refresh or workspace.unapproved():
+            raise
+        # Reading every governed file takes time, so it is done only where nothing else is to be done.
+        refusal, selection = error, _NOTHING
+        referrers = list(filter(ledger.state.scope().governs, ledger.state.approved_paths()))
+    selection, taken = governing_all_it_leads_to(
+        ledger, workspace, selection, referrers, partial(registry.is_generated, ledger.view)
+    )
+    if refusal and not (taken and all(any(is_within(one.path, name) for one in taken) for name in named)):
+        raise refusal
+    pairs = dict.fromkeys((one.referrer, one.through) for one in taken)
+    return selection, [
+        f"{path} refers to {target}, so this change governs that too" for path, target in pairs
+    ]
 
 
 def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
     """What to tell whoever has just made this proposal, by any action."""
     entry, ledger = proposed.entry, write.ledger
     change = write.added[entry["entry_hash"]]
-    loose = [
-        f"{path} refers to {target}, which is not governed: add it to {ledger.layout.policy}"
-        for path, target in proposed.loose_references
-        if not registry.is_generated(ledger.view, target)
-    ]
-    lacking, next_step = judge(change, ledger.view, ledger.trust).lacking, ""
+    lacking, next_step = judge(change, write.with_added(), ledger.trust).lacking, ""
     if lacking:
         committed = ledger.is_protected and proposed.files_committed
         next_step = how_to_get_approved(change, ledger.trust, committed=committed)
     elif change.files and not proposed.files_committed:
         next_step = f"git chg apply {change.change_id}"
-    return Proposal(entry, loose + proposed.notes, lacking, next_step)
+    return Proposal(entry, proposed.notes, lacking, next_step)
 
 
 def _plan_fields(write: Write, plan: str | None, completes: bool, replaces: Record | None) -> Json:

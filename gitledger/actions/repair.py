@@ -13,7 +13,10 @@ from gitledger.changes.propose import Proposed
 from gitledger.changes.query import find_change
 from gitledger.changes.sync import gather
 from gitledger.gate.findings import Finding
+from gitledger.git.ledger import Ledger
+from gitledger.git.remote import fetch_kept_reviews
 from gitledger.git.repo import Repo
+from gitledger.git.steps import first_parents
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.text import plural
@@ -24,18 +27,22 @@ class Synced(NamedTuple):
     commit: str | None
     problems: list[Finding]  # Those that are left.
     continue_with: str = ""  # In a merge or a rebase the files are only staged, and this command goes on.
+    silent_remote: str = ""  # One that could not be asked for the reviews that it keeps.
 
 
 def sync(folder: Path | None, change_id: str | None = None) -> Synced:
-    if change_id is None and (staged := registry.stage_files_mid_merge(repo := Repo(folder))):
+    repo = Repo(folder)
+    if change_id is None and (staged := registry.stage_files_mid_merge(repo)):
         operation = repo.operation_in_progress()
         return Synced(staged, None, [], f"git {operation} --continue" if operation else "git commit")
+    remote = _remote_of(repo)
+    silent = remote if remote and not fetch_kept_reviews(repo, remote) else ""
     with writing(folder) as write:
         gather(write, find_change(write.ledger, change_id) if change_id else None)
         registry.mend_files(write)
         left = write.preview().state.custody.problems()
         commit = write.commit(f"Sync {plural(len(write.nodes), 'ledger file')}") if write.nodes else None
-    return Synced(sorted(write.nodes), commit, left)
+    return Synced(sorted(write.nodes), commit, left, silent_remote=silent)
 
 
 def recover(
@@ -44,7 +51,8 @@ def recover(
     """`replaces` is the published tip that this scrubbed history takes the place of."""
     details = Details(_reason(why), registry.annotate, agent=agent)
     with writing(folder) as write:
-        entry = recovery.recover(write, details, replaces, registry.excusable(write.ledger.view))
+        also = [*registry.excusable(write.ledger.view), *_understated(write.ledger)]
+        entry = recovery.recover(write, details, replaces, also, registry.GENERATED_FILES)
         return describe_proposal(write, Proposed(entry, True, []))
 
 
@@ -55,6 +63,25 @@ def start_new_root(
     others, reason = read_reviewers(reviewers), _reason(why)
     with writing(folder) as write:
         return recovery.start_new_root(write, reason, others, agent)
+
+
+def _understated(ledger: Ledger) -> list[Finding]:
+    """What a gate would refuse of the landings that the upstream lacks, or else of them all."""
+    from gitledger.audit.landings import Landings
+
+    history, upstream = ledger.history, ledger.upstream
+    start = ledger.repo.merge_base(ledger.commit, upstream.commit) if upstream else None
+    fork, line = first_parents(
+        history.store, ledger.commit, {start} if start and start != ledger.commit else ()
+    )
+    after = history.followed(fork, line)
+    return list(Landings(history.at(fork) if fork else None, after).understated()) if after else []
+
+
+def _remote_of(repo: Repo) -> str:
+    branch = (repo.head_ref() or "").removeprefix("refs/heads/")
+    remote = repo.config.get(f"branch.{branch}.remote", "origin")
+    return remote if remote in repo.remotes else ""
 
 
 def _reason(why: Reason) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gitledger.actions.examine import Examined, examine_record, scan_again
 from gitledger.actions.writing import writing
 from gitledger.changes import approvals
+from gitledger.changes.advice import if_keys_are_lost
 from gitledger.changes.approvals import Decision
 from gitledger.changes.query import describe, find_change
 from gitledger.changes.standing import standing
@@ -150,7 +151,7 @@ def _record(folder: Path | None, ledger: Ledger, decisions: list[Decision], home
         if home := homes[decision.change.hash]:
             by_branch.setdefault(home, []).append(decision)
     if by_branch:
-        entries = approvals.decide_and_push(ledger, by_branch, registry.after_copy)
+        entries = approvals.decide_and_push(ledger, by_branch, registry.before_commit)
     else:
         with writing(folder) as write:
             entries = approvals.decide_here(write, decisions)
@@ -181,7 +182,12 @@ def _reviewed(
     ]
     if not any(one.standing.get(me) and one.standing[me].hash == entry["entry_hash"] for one in verdicts):
         fix = "check git's user.email, or send `git chg signer me` to a reviewer to add"
+        fix += if_keys_are_lost(change, ledger.trust)
         warning = f"this review does not count: no reviewer here is {me} with your key; {fix}"
-    elif entry["decision"] == APPROVED and not any(me in one.approvers for one in verdicts):
+    elif (
+        entry["decision"] == APPROVED
+        and verdicts[0].lacking
+        and not any(me in one.approvers for one in verdicts)
+    ):
         warning = "your approval of your own change does not count while others can review it"
     return Reviewed(entry, home, standing(ledger, describe(ledger, change, level)), warning)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
 from gitledger.changes.query import Change
 from gitledger.changes.standing import standing
@@ -32,6 +33,8 @@ class Status(NamedTuple):
     pending: list[Pending]  # What the kinds of record add.
     problems: list[Finding]
     warnings: list[Finding]
+    notes: list[Finding]
+    format: int
 
 
 def status(folder: Path | None) -> Status:
@@ -54,4 +57,6 @@ def status(folder: Path | None) -> Status:
         pending=of_kinds.pending,
         problems=found.problems + of_kinds.problems,
         warnings=found.warnings,
+        notes=upgrade_advice(ledger.trust),
+        format=ledger.trust.format,
     )

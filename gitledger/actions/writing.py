@@ -9,4 +9,4 @@ from gitledger.kinds import registry
 
 def writing(folder: Path | None = None) -> AbstractContextManager[Write]:
     """Holds the write lock, so ask the user nothing inside. Nothing is kept unless `commit` is called."""
-    return locked_write(folder, registry.after_copy)
+    return locked_write(folder, registry.before_commit)

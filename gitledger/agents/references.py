@@ -38,6 +38,15 @@ def references(path: str, content: bytes) -> list[str]:
     return _named_in_markdown(path, text)
 
 
+def configured_paths(path: str, content: bytes) -> list[str]:
+    """Those of the references that a setting names by itself, and that are not just words of a command."""
+    with suppress(ConfigError):
+        if config_format(path):
+            data = parse_config(path, (decode(content) or "")[:_MAX_CHARACTERS]).data
+            return _resolve(path, _named_in_config(data, commands=False), _bases(path))
+    return []
+
+
 def may_load(markdown: str) -> bool:
     """False where parsing the page for `references` would be wasted."""
     return bool(re.search("|".join((_MAY_LOAD, *known().imports, *known().run_on_load)), markdown))
@@ -86,17 +95,17 @@ def _named_in_markdown(path: str, text: str) -> list[str]:
     return list(dict.fromkeys(_resolve(path, imports, bases) + _resolve(path, others, _bases(path))))
 
 
-def _named_in_config(value: Any, key: str = "") -> Iterator[str]:
+def _named_in_config(value: Any, key: str = "", commands: bool = True) -> Iterator[str]:
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _named_in_config(item, plain(name))
+            yield from _named_in_config(item, plain(name), commands)
     elif isinstance(value, list):
         for item in value:
-            yield from _named_in_config(item, key)
+            yield from _named_in_config(item, key, commands)
     elif isinstance(value, str):
         yield from _templated(value)
         if key in plain_set(known().script_keys):
-            yield from _command_words(value)
+            yield from _command_words(value) if commands else ()
         elif key in plain_set(known().path_keys) and "\n" not in value:
             yield value
 

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from gitledger.audit import pins
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_bytes
+from gitledger.gate.objections import holding_back, objections_to, open_on_paths
 from gitledger.git.ledger import Ledger
+from gitledger.git.view import View
+from gitledger.ledger.record import Record
 from gitledger.ledger.versions import SYMLINK, digest_of, mode_of, version_of
 from gitledger.text import decode
 
@@ -40,6 +43,7 @@ def approved_file(file: Path, root: str | None) -> ApprovedFile:
     approved, on_disk = ledger.source.content(node), read_bytes(top / path)
     if approved not in (on_disk, on_disk.replace(b"\r\n", b"\n")):
         raise _drift(path)
+    _need_no_objection(ledger, path)
     if (text := decode(approved)) is None:
         raise BadInput("not-text", f"{path} is not UTF-8 or UTF-16 text", "check the path")
     setter = ledger.view.get(set_by)
@@ -75,6 +79,34 @@ def _through_approved_links(ledger: Ledger, top: Path, file: Path) -> str:
                     raise _drift(name)
             here, ahead = here.parent, [*Path(target).parts, *ahead]
     return ledger.repo.relative(here)
+
+
+def _need_no_objection(ledger: Ledger, path: str) -> None:
+    """One that came after the landing, and that a protected branch holds beside it, undoes nothing."""
+    view, records, trust = ledger.view, ledger.everywhere, ledger.trust
+    setter = view.get(view.state.approved_at(path).set_by)
+    if setter is None or path not in setter.files:
+        return
+    objections = objections_to(setter, records, trust)
+    objections += [
+        one for one in open_on_paths(setter, records, trust) if _is_behind(view, one, setter, path)
+    ]
+    objections += holding_back(setter, records, trust) if trust.format >= 2 else []
+    protected = [*ledger.protected_views, *([view] if view is ledger.first_parent_view else [])]
+    for objection in objections:
+        if not any(one.landing(setter.hash) and one.get(objection.hash) for one in protected):
+            message = f"{objection.author} decided {objection.decision} on {objection.change_id}"
+            raise Refused(
+                "standing-rejection",
+                f"{message}, and {path} has its text",
+                f"git chg show {setter.change_id}",
+            )
+
+
+def _is_behind(view: View, objection: Record, setter: Record | None, path: str) -> bool:
+    while setter and path in setter.files and setter.hash != objection.proposal_hash:
+        setter = view.get(setter.files[path].base)
+    return setter is not None and setter.hash == objection.proposal_hash
 
 
 def _drift(path: str) -> Refused:

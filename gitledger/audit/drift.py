@@ -1,8 +1,11 @@
 """Explaining drift: how the file differs, which change already asks for that, and what mends it."""
 
+from collections.abc import Iterator
+
 from gitledger.audit.report import DRIFT
 from gitledger.changes.advice import how_to_get_approved
 from gitledger.gate.findings import Finding
+from gitledger.gate.landing import MAX_SEARCH_STEPS
 from gitledger.gate.state import Drift
 from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.view import View
@@ -10,7 +13,19 @@ from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
 
 
-def drift_finding(view: View, drift: Drift, *, protected: bool) -> Finding:
+def drift_findings(view: View, drift: Drift, *, protected: bool) -> Iterator[Finding]:
+    yield _explained(view, drift, protected)
+    if drift.path in view.state.unsearched:
+        message = (
+            f"too many approved changes compete here, and the search gave up after {MAX_SEARCH_STEPS} steps"
+        )
+        fix = "land the changes in separate commits"
+        if view.trust.format < 2:
+            fix += "; if one alone cannot land, start over with `git chg recover --new-root -m WHY`"
+        yield Finding("search-exhausted", message, drift.path, drift.since, fix)
+
+
+def _explained(view: View, drift: Drift, protected: bool) -> Finding:
     approved = view.state.approved_at(drift.path)
     how = "was deleted" if drift.version is None else "was changed" if approved.version else "was added"
     asking = [

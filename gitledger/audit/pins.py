@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.audit.report import Report, new_root_finding
-from gitledger.changes.lineage import HISTORY_REPLACED, fork_between, new_recoveries
+from gitledger.changes import scrubs
+from gitledger.changes.lineage import fork_between
 from gitledger.errors import BadInput, ChgError
 from gitledger.files import write_atomically
 from gitledger.gate.findings import Finding
@@ -17,9 +18,11 @@ from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Branch, Repo
 from gitledger.git.view import View
+from gitledger.kinds.registry import GENERATED_FILES
 from gitledger.ledger import schema, seal
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import behind
+from gitledger.ledger.record import Record
 
 _FORGET = "find out who rewrote it; if that was meant, run `git chg verify --forget`"
 
@@ -87,14 +90,37 @@ def check_memory(ledger: Ledger, remembered: Remembered) -> list[Finding]:
     if not gone and not set_aside:
         return []
     rules = Trust(view.layout, remembered.root, remembered.rules)
-    if view.state.custody.excused_paths().issuperset(gone) and new_recoveries(
-        view, remembered.recoveries, rules
+    if view.state.custody.excused_paths().issuperset(gone) and any(
+        not set_aside or _is_its_scrub(ledger, recovery, remembered, rules)
+        for recovery in scrubs.new_recoveries(view, remembered.recoveries, rules)
     ):
         return []
     message = (
         f"this clone verified {remembered.commit[:10]} earlier, and the branch no longer carries on from it"
     )
-    return [Finding(HISTORY_REPLACED, message, gone[0] if gone else "", remembered.commit, _FORGET)]
+    return [Finding(scrubs.HISTORY_REPLACED, message, gone[0] if gone else "", remembered.commit, _FORGET)]
+
+
+def _is_its_scrub(ledger: Ledger, recovery: Record, remembered: Remembered, rules: Trust) -> bool:
+    """Whether the recovery replaces what this clone verified, or a later tip, with this very history."""
+    view, history, repo = ledger.view, ledger.history, ledger.repo
+    tip = scrubs.named_commit(recovery, scrubs.HISTORY_REPLACED)
+    if len(tip) != 40:
+        return False
+    if repo.find_commit(tip) == tip:
+        old = history.at(tip)
+        is_later = (
+            history.store.has(remembered.commit)
+            and repo.merge_base(remembered.commit, tip) == remembered.commit
+        )
+        return bool(
+            old and is_later and scrubs.has_the_named_result(history, recovery, old, view, GENERATED_FILES)
+        )
+    # This clone never had that tip. The links still show that the recovery came after all that it verified.
+    found, missing = behind([recovery.hash], view.get)
+    excused = {view.layout.named_hash(path) for path in view.state.custody.excused_paths()}
+    is_later = set(remembered.tips) <= {*found, *missing, *excused}
+    return is_later and scrubs.is_on_the_named_history(history, recovery, view, rules)
 
 
 def recall(repo: Repo, ref: str) -> Remembered | None:

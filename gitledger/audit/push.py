@@ -6,17 +6,19 @@ Which branches are protected, and by which ledger, is read from what was accepte
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitledger.audit.ranges import add_inherited_faults, judge_range, new_problems
+from gitledger.audit.anchor import Anchor
+from gitledger.audit.ranges import add_inherited_faults, judge_protected, judge_unprotected, new_problems
 from gitledger.audit.report import DRIFT, Report, new_root_finding
-from gitledger.changes.lineage import HISTORY_REPLACED, fork_between, new_recoveries, records_left_behind
+from gitledger.changes.lineage import fork_between, records_left_behind
+from gitledger.changes.scrubs import has_the_named_result, new_recoveries
 from gitledger.gate.custody import MISSING
 from gitledger.gate.findings import Finding
-from gitledger.gate.records import Records
 from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.fetched import Fetched
 from gitledger.git.history import History
 from gitledger.git.steps import difference, first_parents
 from gitledger.git.view import View
+from gitledger.kinds.registry import GENERATED_FILES
 from gitledger.ledger.schema import APPROVED, InvalidRecord
 
 
@@ -24,28 +26,6 @@ class Update(NamedTuple):
     branch: str
     old: str | None
     new: str | None
-
-
-class Anchor(NamedTuple):
-    """The accepted branch whose approved policy says what is protected."""
-
-    branch: str
-    view: View
-
-
-def find_anchor(history: History, accepted: dict[str, str], likely: Sequence[str]) -> Anchor | None:
-    """The first of the likely branches that has a ledger decides, and then any that protects itself."""
-    for name in dict.fromkeys([*likely, *accepted]):
-        if name not in accepted or (view := history.at(accepted[name])) is None:
-            continue
-        if view.trust.policy.protects(name):
-            return Anchor(name, view)
-        if name in likely:
-            for other in filter(view.trust.policy.protects, accepted):
-                successor = history.at(accepted[other])
-                if successor and successor.trust.ledger_id == view.trust.ledger_id:
-                    return Anchor(other, successor)
-    return None
 
 
 class Push:
@@ -57,8 +37,11 @@ class Push:
         pinned_root: str | None,
         *,
         on_server: bool,
+        kept: Sequence[str] = (),
     ) -> None:
-        self._history, self._accepted, self._anchor = history, accepted, anchor
+        """`kept` are further commits in which to look for objections."""
+        self.anchor = anchor
+        self._history, self._accepted, self._kept = history, accepted, kept
         self._root = pinned_root or (anchor.view.trust.ledger_id if anchor else None)
         self._on_server = on_server
         self._after: dict[str, str] = {}
@@ -68,30 +51,49 @@ class Push:
         for branch, _, new in updates:
             self._after.pop(branch, None)
             self._after |= {branch: new} if new else {}
-        if self._anchor is None:
-            self._anchor = self._first_anchor(updates)
+        if self.anchor is None or self.anchor.view.trust.ledger_id != self._root:
+            self.anchor = self._first_anchor(updates) or self.anchor
         ordered = sorted(updates, key=lambda update: not self._is_protected(update.branch))
-        return [
+        judged = [
             (one, self._protected(one) if self._is_protected(one.branch) else self._unprotected(one))
             for one in ordered
         ]
+        for update, report in judged:
+            if self.anchor and update.branch == self.anchor.branch and report.ok and report.view:
+                report.problems += self._newly_protected(Anchor(update.branch, report.view))
+        return judged
 
-    def judge_protected(self, update: Update, other_tips: Sequence[str]) -> Report:
-        """One branch that is known to be protected. The other tips are searched for rejections."""
-        self._after = {commit: commit for commit in other_tips}
+    def judge_protected(self, update: Update) -> Report:
+        """One branch that is known to be protected."""
         return self._protected(update)
 
     def _first_anchor(self, updates: Sequence[Update]) -> Anchor | None:
-        """Trust on first use: the first ledger that is pushed to a branch that it protects."""
-        for branch, _, new in updates:
-            view = self._history.at(new) if new else None
-            if view and view.trust.policy.protects(branch):
-                self._root = self._root or view.trust.ledger_id
-                return Anchor(branch, view)
-        return None
+        """A ledger that is pushed to a branch that it protects: the pinned one, or on first use any."""
+        found = [
+            Anchor(branch, view)
+            for branch, _, new in updates
+            if new
+            and not self._is_protected(branch)
+            and (view := self._history.at(new))
+            and view.trust.policy.protects(branch)
+        ]
+        pinned = [one for one in found if one.view.trust.ledger_id == self._root]
+        if first := next(iter(pinned if pinned or self.anchor else found), None):
+            self._root = self._root or first.view.trust.ledger_id
+        return first
 
     def _is_protected(self, branch: str) -> bool:
-        return self._anchor is not None and self._anchor.view.trust.policy.protects(branch)
+        return self.anchor is not None and self.anchor.protects(branch)
+
+    def _newly_protected(self, anchor: Anchor) -> Iterator[Finding]:
+        """Anyone could have prepared a branch under a name that the policy now comes to protect."""
+        names = [name for name in self._after if anchor.protects(name) and not self._is_protected(name)]
+        others = {name: commit for name, commit in self._after.items() if name not in names}
+        for name in names:
+            push = Push(self._history, others, anchor, self._root, on_server=self._on_server, kept=self._kept)
+            for problem in push.judge_protected(Update(name, None, self._after[name])).problems:
+                message = f"this would protect {name}, and there {problem.message}"
+                yield problem._replace(message=message, fix=f"mend or delete {name} first")
 
     def _protected(self, update: Update) -> Report:
         history, (branch, old, new) = self._history, update
@@ -115,23 +117,21 @@ class Push:
                 return _refusal("first-parent-swapped", message, "git pull --rebase, and push again", new)
         if after is None:
             return self._without_ledger(start, new)
-        main = self._anchor.view if self._anchor else None
-        report = judge_range(before, after, self._all_branches(after), protected=True, main=main)
-        if main and before and not old:
-            add_inherited_faults(report, main, after)
+        report = self._judge_range(branch, before, after)
+        if self.anchor and before and not old:
+            add_inherited_faults(report, self.anchor.view, after)
         self._check_root(before, after, report)
         return report
 
     def _replaced(self, update: Update, before: View | None, after: View | None) -> Report:
         """The one force push that passes: a scrub, whose recovery the accepted reviewers approved."""
         if before and after and after.trust.ledger_id == before.trust.ledger_id:
-            recoveries = new_recoveries(after, before.state.recoveries, before.trust)
-            excused = {excuse for recovery in recoveries for excuse in recovery.excuses or ()}
-            named = {path for _, path, _ in excused} | before.state.custody.excused_paths()
-            if (HISTORY_REPLACED, "", update.old) in excused and named.issuperset(
-                records_left_behind(before, after)
-            ):
-                return judge_range(before, after, self._all_branches(after), protected=True)
+            left_behind = set(records_left_behind(before, after)) - before.state.custody.excused_paths()
+            for recovery in new_recoveries(after, before.state.recoveries, before.trust):
+                if left_behind <= {excuse.path for excuse in recovery.excuses or ()} and has_the_named_result(
+                    self._history, recovery, before, after, GENERATED_FILES
+                ):
+                    return self._judge_range(update.branch, before, after)
         fix = f"git pull --rebase; for a scrub, get `git chg recover --replaces {update.old}` approved"
         return _refusal(
             "force-push", f"{update.branch} is protected, and this would rewrite it", fix, update.new or ""
@@ -139,12 +139,12 @@ class Push:
 
     def _without_ledger(self, start: str | None, new: str) -> Report:
         """A branch from before the adoption has nothing approved, so its agent files must not change."""
-        assert self._anchor is not None
-        store, view = self._history.store, self._anchor.view
+        assert self.anchor is not None
+        store, view = self._history.store, self.anchor.view
         changes = difference(store, store.tree(start), store.tree(new))
         scope = view.state.scope(path for path, _ in store.tree(new).walk())
         message = "this governed file changes on a protected branch that has no ledger"
-        fix = f"merge {self._anchor.branch} into it, and propose the edit"
+        fix = f"merge {self.anchor.branch} into it, and propose the edit"
         found = [
             Finding(DRIFT, message, path, new, fix)
             for path, nodes in changes.items()
@@ -171,7 +171,7 @@ class Push:
         if after is None:
             return Report(problems=list(history.unusable))
         before = history.judged(old, tips) if old else base
-        report = judge_range(before, after, protected=False)
+        report = judge_unprotected(before, after)
         inherited = {one.identity for one in base.state.custody.problems()} if base else set()
         report.problems = [one for one in report.problems if one.identity not in inherited]
         if old and before:
@@ -181,7 +181,7 @@ class Push:
         _tolerate_pending_recovery(after, report)
         if after.state.earlier_roots:
             self._check_root(before, after, report)
-        if self._anchor is None:
+        if self.anchor is None:
             protected = ", ".join(after.trust.policy.protected)
             message = f"the policy protects {protected}, and no such branch here has a ledger yet"
             report.warnings.append(
@@ -201,9 +201,9 @@ class Push:
             report.problems.append(Finding("wrong-root", message, commit=after.state.adopted_at, fix=fix))
 
     def _orphaned_decisions(self, old: str) -> Iterator[Finding]:
-        if self._anchor is None:
+        if self.anchor is None:
             return
-        store, view = self._history.store, self._anchor.view
+        store, view = self._history.store, self.anchor.view
         folder, trees = view.layout.entries, [store.tree(commit) for commit in set(self._after.values())]
         for name, (_, node) in difference(
             store, view.tree.subtree(folder), store.tree(old).subtree(folder)
@@ -223,17 +223,22 @@ class Push:
                 message = (
                     f"this would leave the decision of {record.author} on {record.change_id} on no branch"
                 )
-                fix = f"git fetch; then on {self._anchor.branch} run `git chg sync`, push that, and try again"
+                fix = f"git fetch; then on {self.anchor.branch} run `git chg sync`, push that, and try again"
                 yield Finding("decision-orphaned", message, path, old, fix)
 
     def _accepted_lines(self) -> set[str]:
         tips = [commit for name, commit in self._accepted.items() if self._is_protected(name)]
         return {commit for tip in tips for commit, _ in first_parents(self._history.store, tip)[1]}
 
-    def _all_branches(self, after: View) -> list[Records]:
-        """Only a landing can meet a rejection, so without one no other branch is read."""
-        commits = {*self._accepted.values(), *self._after.values()}
-        return [Fetched(self._history, after, commits)] if after.events.landings else []
+    def _judge_range(self, branch: str, before: View | None, after: View) -> Report:
+        commits = {*self._accepted.values(), *self._after.values(), *self._kept}
+        is_other = (
+            self.anchor
+            and self.anchor.branch != branch
+            and self.anchor.view.trust.ledger_id == after.trust.ledger_id
+        )
+        main = self.anchor.view if self.anchor and is_other else None
+        return judge_protected(before, after, lambda: Fetched(self._history, after, commits), main)
 
 
 def _dropped(before: View, after: View, reported: set[str]) -> list[Finding]:

@@ -1,51 +1,68 @@
 """What every gate asks of a range: what did it break, what drift does it leave, and what risk does it add?"""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
 
-from gitledger.audit.drift import drift_finding
+from gitledger.audit.drift import drift_findings
+from gitledger.audit.hops import new_loose_ends
+from gitledger.audit.landings import Landings, removed_keys
 from gitledger.audit.report import Report
-from gitledger.changes.draft import reassess
-from gitledger.errors import Refused
+from gitledger.audit.skill_gate import add_skill_rulings
 from gitledger.gate.findings import Finding
 from gitledger.gate.policy import UNKNOWN_KEY
-from gitledger.gate.records import Held, Records
-from gitledger.gate.state import Landing
 from gitledger.gate.status import judge, replacements
-from gitledger.gate.trust import Trust
 from gitledger.git.objects import GitTree, malformed_tree
 from gitledger.git.steps import difference
-from gitledger.git.view import View
+from gitledger.git.view import RecordStore, View
 from gitledger.kinds import registry
-from gitledger.ledger.record import Record
 from gitledger.ledger.schema import PROPOSAL
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, Flag
 
 
-def judge_range(
-    before: View | None,
-    after: View,
-    elsewhere: Iterable[Records] = (),
-    *,
-    protected: bool,
-    main: View | None = None,
-) -> Report:
-    """`after` must have been replayed over the range itself, so that its events holds the new landings.
+def judge_unprotected(before: View | None, after: View) -> Report:
+    report = _records_and_risk(before, after)
+    report.warnings += new_drift(before, after, protected=False)
+    return report
 
-    Where the `main` branch enforces, so does every protected one.
+
+def judge_protected(
+    before: View | None, after: View, everywhere: Callable[[], RecordStore], main: View | None = None
+) -> Report:
+    """The one verdict of the server, pre-push and `check`. `after` was replayed over the range itself.
+
+    `main` is given for any other protected branch, on which its mode and its removals hold too.
     """
+    report = _records_and_risk(before, after)
+    unapproved = [*new_drift(before, after, protected=True), *new_loose_ends(before, after)]
+    if landings := Landings(before, after):  # Only a landing can meet an objection on another branch.
+        unapproved += [*landings.objected_to(everywhere()), *landings.understated()]
+        unapproved += landings.without_authority(main) if main else ()
+    if main and before:
+        unapproved += _generated_under_old_rules(main, before, after)
+    (report.problems if _any_enforces(before, after, main) else report.warnings).extend(unapproved)
+    if before:
+        add_skill_rulings(report, before.tree, after.tree, after)
+    return report
+
+
+def _records_and_risk(before: View | None, after: View) -> Report:
     report = Report(problems=new_problems([before], after), view=after)
     report.problems += registry.problems(after, before)
-    unapproved = new_drift(before, after, protected=protected)
-    if protected:
-        unapproved += unsound_landings(before, after, Held(after, *elsewhere))
-    (report.problems if protected and _any_enforces(before, after, main) else report.warnings).extend(
-        unapproved
-    )
     start = before.tree if before else after.source.store.tree(after.state.adopted_at or None)
     report.flags = scan_between(start, after, before or after)
     return report
+
+
+def _generated_under_old_rules(main: View, before: View, after: View) -> Iterator[Finding]:
+    """An entry can reach these files with no change landing, on the word of the branch's own reviewers."""
+    is_behind = after.trust.format < main.trust.format or removed_keys(main) & after.trust.deciders_keys()
+    was_alone = len(after.trust.reviewers) == 1 and after.trust.reviewers != main.trust.reviewers
+    for path in registry.GENERATED_FILES if is_behind or was_alone else ():
+        node = after.tree.node(path)
+        if node not in (before.tree.node(path), main.tree.node(path)) and registry.is_generated(after, path):
+            message = "this file changes under rules that the main branch has left behind"
+            fix = "bring the changes of rules from there first, with `git chg apply ID`"
+            yield Finding("authority-outdated", message, path, after.commit, fix)
 
 
 def add_inherited_faults(report: Report, main: View, branch: View) -> None:
@@ -83,59 +100,11 @@ def new_problems(earlier: Iterable[View | None], after: View) -> list[Finding]:
 def new_drift(before: View | None, after: View, *, protected: bool) -> list[Finding]:
     old = before.state.drift if before else {}
     return [
-        drift_finding(after, drift, protected=protected)
+        finding
         for path, drift in sorted(after.state.drift.items())
         if path not in old or old[path].version != drift.version
+        for finding in drift_findings(after, drift, protected=protected)
     ]
-
-
-def unsound_landings(before: View | None, after: View, everywhere: Any) -> Iterator[Finding]:
-    """New landings that replay accepts, but a fresh scan or a reviewer's objection does not."""
-    landed = {landing.change: landing for landing in after.events.landings}
-    replaced = {record.replaces for name in landed if (record := after.get(name))}
-    for name, landing in landed.items():
-        change = after.get(name)
-        if change is None or (before and before.landing(name)):
-            continue
-        still_sets = [path for path in change.files if after.state.approved_at(path).set_by == name]
-        rules = after.events.rules_at_landing[name]
-        if still_sets and (objections := judge(change, everywhere, rules).objections):
-            who, decision = objections[0].author, objections[0].decision
-            message = f"{change.change_id} lands here although {who} decided {decision}"
-            fix = f"git fetch; git chg show {change.change_id}"
-            yield Finding("standing-rejection", message, still_sets[0], landing.commit, fix)
-        elif still_sets or name not in replaced:
-            yield from _understated(after, change, landing)
-
-
-def could_need_more(view: View, change: Record, landing: Landing) -> bool:
-    """Whether any risk level would have asked for more than the change had. If not, a scan is spared."""
-    policy = view.events.rules_at_landing[change.hash].policy
-    counted = view.events.rules_at_landing[change.hash].reviewers.intersection(landing.approvers)
-    return bool(policy.plan_required_from) or len(counted) - landing.self_approved < max(
-        policy.approvals.values()
-    )
-
-
-def _understated(view: View, change: Record, landing: Landing) -> Iterator[Finding]:
-    """The change, and the plan that let it in, must each satisfy the level that today's scan finds."""
-    if not could_need_more(view, change, landing):
-        return
-    rules = view.events.rules_at_landing[change.hash]
-    plan = view.get(change.plan) if rules.policy.plan_required_from else None
-    for record in (change, plan) if plan and plan.submits_plan else (change,):
-        recorded, found = record.risk_level, found_level(view, record, rules)
-        if found != recorded and (lacking := judge(record, view, rules, found).lacking):
-            message = f"{record.change_id} is recorded as {recorded} but scans as {found}, and so needs "
-            path, fix = min(change.files, default=""), f"git chg show {record.change_id}"
-            yield Finding("risk-understated", message + "; ".join(lacking), path, landing.commit, fix)
-
-
-def found_level(view: View, change: Record, rules: Trust) -> str:
-    try:
-        return reassess(view, view, change, registry.annotate, rules.policy.team_rules).risk_level
-    except Refused:
-        return "critical"  # Its contents are missing, and what cannot be read is not called safe.
 
 
 def scan_between(start: GitTree, after: View, rules_from: View) -> list[Flag]:

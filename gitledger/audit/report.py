@@ -1,11 +1,15 @@
 """The outcome of a hook, of `check` or of `verify`."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from gitledger.gate.findings import Finding
 from gitledger.git.view import View
 from gitledger.ledger.canonical import Json
 from gitledger.scan.model import Flag
+
+if TYPE_CHECKING:
+    from gitledger.kinds.skills.acknowledgement import Ruling
 
 DRIFT = "drift"
 
@@ -14,6 +18,8 @@ DRIFT = "drift"
 class Report:
     problems: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)  # Advice, which fails nothing.
+    skills: "list[Ruling]" = field(default_factory=list)  # Their problems and warnings are above too.
     flags: list[Flag] = field(default_factory=list)
     view: View | None = None  # The state that was judged.
     strict: bool = False
@@ -29,6 +35,7 @@ class Report:
             "ledger_id": self.view.trust.ledger_id if self.view else None,
             "problems": [finding.to_json() for finding in self.problems],
             "warnings": [finding.to_json() for finding in self.warnings],
+            "notes": [finding.to_json() for finding in self.notes],
         }
 
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from gitledger.audit.push import Anchor, Push, Update, find_anchor
+from gitledger.audit.anchor import Anchor, find_anchor, likely_anchors, pinned_anchor
+from gitledger.audit.kept import keep_reviews
+from gitledger.audit.push import Push, Update
 from gitledger.audit.report import Report
-from gitledger.errors import BadInput
+from gitledger.errors import BadInput, Refused
 from gitledger.files import write_atomically
 from gitledger.gate.findings import Finding
 from gitledger.git.history import History
@@ -33,6 +35,11 @@ def parse_updates(text: str, *, pushing: bool) -> list[Update]:
         old, new, ref = (words[3], words[1], words[2]) if pushing else words
         if not (_OBJECT_ID.fullmatch(old) and _OBJECT_ID.fullmatch(new)):
             raise _bad_input(line)
+        if f"{ref}/".lower().startswith("refs/chg/"):
+            message = f"only the server itself writes {ref}, where it keeps the reviews that it has accepted"
+            raise Refused(
+                "reserved-ref", message, "push branches and tags alone: git push --all; git push --tags"
+            )
         if ref.startswith(_HEADS):
             updates.append(
                 Update(
@@ -55,11 +62,16 @@ def judge_received(repo: Repo, updates: Sequence[Update]) -> list[tuple[Update, 
     # have come to hold it: the update would then be made from a commit that it was not judged from.
     stale = {one.branch for one in claimed if one.old != accepted.get(one.branch)}
     updates = [one._replace(old=accepted.get(one.branch)) for one in claimed]
-    judged = Push(history, accepted, anchor, pin and pin.root, on_server=True).judge(updates)
+    push = Push(history, accepted, anchor, pin and pin.root, on_server=True, kept=repo.branches_and_kept()[1])
+    judged = push.judge(updates)
     for update, report in judged:
         if report.ok and update.branch in stale:
             message = f"{update.branch} is not where this push expects it"
             report.problems.append(Finding("stale-push", message, fix="git pull --rebase, and push again"))
+    if push.anchor and all(report.ok for _, report in judged):
+        main = next((report.view for update, report in judged if update.branch == push.anchor.branch), None)
+        tips = [tip for update in updates if update.branch != push.anchor.branch for tip in update[1:] if tip]
+        keep_reviews(history, push.anchor.view, tips, main)
     return judged
 
 
@@ -73,21 +85,17 @@ def _real_branch(repo: Repo, branch: str, accepted: Container[str]) -> str:
 
 def judge_outgoing(repo: Repo, remote: str, updates: Sequence[Update]) -> list[tuple[Update, Report]]:
     history = History(repo)
+    branches, kept = repo.branches_and_kept()
     accepted = {
-        branch.name: branch.commit for branch in repo.branches() if branch.remote and branch.remote == remote
+        branch.name: branch.commit for branch in branches if branch.remote and branch.remote == remote
     }
     for branch, old, _ in updates:
         if old is None:
             accepted.pop(branch, None)
         elif history.store.has(old):
             accepted[branch] = old
-    default = repo.attempt("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD").stdout.decode(
-        errors="replace"
-    )
-    likely = [default.strip().removeprefix(f"refs/remotes/{remote}/"), "main", "master"]
-    return Push(history, accepted, find_anchor(history, accepted, likely), None, on_server=False).judge(
-        updates
-    )
+    anchor = find_anchor(history, accepted, likely_anchors(repo, remote))
+    return Push(history, accepted, anchor, None, on_server=False, kept=kept).judge(updates)
 
 
 def settle_pin(history: History, root: str | None = None) -> tuple[Anchor | None, Pin | None]:
@@ -95,8 +103,12 @@ def settle_pin(history: History, root: str | None = None) -> tuple[Anchor | None
     repo = history.repo
     stored = read_pin(repo)
     likely = [stored.branch if stored else "", (repo.head_ref() or "").removeprefix(_HEADS)]
-    anchor = find_anchor(history, _local_branches(repo), likely)
-    root = root or (stored.root if stored else anchor.view.trust.ledger_id if anchor else None)
+    accepted, root = _local_branches(repo), root or (stored.root if stored else None)
+    anchor = pinned_anchor(history, accepted, likely[0])
+    if anchor is None or anchor.view.trust.ledger_id != root:
+        # A new root is pinned before it is pushed, and until then the old ledger stays in charge.
+        anchor = find_anchor(history, accepted, likely, root) or anchor
+    root = root or (anchor.view.trust.ledger_id if anchor else None)
     pin = Pin(root, anchor.branch if anchor else likely[0]) if root else None
     if pin and pin != stored:
         write_atomically(repo.data_dir / "pin.json", json.dumps(pin._asdict()).encode())

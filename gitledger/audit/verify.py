@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.audit import pins
-from gitledger.audit.drift import drift_finding
-from gitledger.audit.ranges import could_need_more, found_level
+from gitledger.audit import hops, pins
+from gitledger.audit.landings import could_need_more, found_level
+from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
-from gitledger.changes.contents import Content
-from gitledger.changes.references import ungoverned_references
+from gitledger.changes.advice import upgrade_advice
+from gitledger.changes.scrubs import HISTORY_KEPT
 from gitledger.gate.custody import MISSING
 from gitledger.gate.findings import Finding
 from gitledger.gate.state import Drift
@@ -60,13 +60,12 @@ def verify(
     if revision == "HEAD" and repo.work_tree:
         report.warnings += _uncommitted_records(ledger)
     if not ledger_only:
-        report.problems += [
-            drift_finding(view, drift, protected=ledger.is_protected)
-            for _, drift in sorted(view.state.drift.items())
-        ]
+        report.problems += new_drift(None, view, protected=ledger.is_protected)
         report.warnings += map(_past_drift_finding, past_drift)
-        report.warnings += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
-        report.warnings += _loose_references(view)
+        report.notes += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
+        report.warnings += hops.reference_findings(view, hops.loose_references(view, every_folder=True))
+        (report.warnings if view.trust.format >= 2 else report.notes).extend(hops.attribute_findings(view))
+    report.notes += upgrade_advice(view.trust)
     return Verification(report, ledger, past_drift)
 
 
@@ -129,7 +128,7 @@ def _breaks_and_recoveries(view: View) -> Iterator[Finding]:
         change, landing = view.get(name), view.landing(name)
         if change and landing:
             recovery = f"the recovery {change.change_id}, approved by {', '.join(landing.approvers)},"
-            for excuse in change.excuses or ():
+            for excuse in (one for one in change.excuses or () if one.code != HISTORY_KEPT):
                 yield Finding("excused", f"{recovery} excuses {excuse.code}", excuse.path, landing.commit)
             if not change.excuses:
                 yield Finding(
@@ -158,26 +157,10 @@ def _worse_today(stretch: View, tip: View, every: bool) -> Iterator[Finding]:
         change = stretch.get(landing.change)
         if change and (every or change.hash in in_force or could_need_more(stretch, change, landing)):
             recorded = change.risk_level
-            found = found_level(stretch, change, stretch.events.rules_at_landing[change.hash])
+            found = found_level(
+                stretch, change, stretch.events.rules_at_landing[change.hash], stretch.landing
+            )
             if RISK_LEVELS.index(found) > RISK_LEVELS.index(recorded):
                 message = f"{change.change_id} was recorded as {recorded}, and today's scan says {found}"
                 fix = f"git chg show {change.change_id}"
                 yield Finding("risk-understated", message, min(change.files, default=""), landing.commit, fix)
-
-
-def _loose_references(view: View) -> Iterator[Finding]:
-    source, scope, tree = view.source, view.state.scope(), view.tree
-    files = (
-        (path, Content(node.mode, source.content(node)))
-        for path in sorted(view.state.approved_paths())
-        if (node := tree.node(path)) and scope.governs(path, node.mode) and not source.is_oversize(node)
-    )
-    for path, target in ungoverned_references(
-        files, view.trust, scope, lambda name: bool(tree.node(name)) or tree.has_folder(name)
-    ):
-        if registry.is_generated(view, target):
-            continue
-        fix = f"add it to `govern` or `exclude` in {view.layout.policy}"
-        yield Finding(
-            "ungoverned-reference", f"this file refers to {target}, which is not governed", path, fix=fix
-        )

@@ -1,15 +1,15 @@
 """`init`: the policy, the keys and the adoption entry, in one commit."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.agents.paths import default_govern
+from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
-from gitledger.changes.policy_file import first_policy
-from gitledger.changes.references import ungoverned_references
+from gitledger.changes.policy_file import first_policy, pattern_for
+from gitledger.changes.references import References
 from gitledger.errors import Refused
 from gitledger.gate.scope import Scope
 from gitledger.gate.sources import Node
@@ -75,7 +75,7 @@ def adopt(path: Path | None, options: Options) -> Adopted:
             if not (more := sorted(survey.take(trust).difference(referenced))):
                 break
             referenced += more
-            patterns += ["/" + re.sub(r"[\\*?\[]", r"\\\g<0>", name) for name in more]
+            patterns += map(pattern_for, more)
         entry = signed_entry(
             adoption_fields(history.source, identity, trust, survey.governed, options.agent), [], identity
         )
@@ -148,17 +148,14 @@ class _Survey:
                 self.left_out.add(path)
             elif node:
                 found[path] = self.added[path] = node
-        unread = (
-            (path, Content(node.mode, self._source.content(node)))
-            for path, node in found.items()
-            if path not in self.governed and not self._source.is_oversize(node)
-        )
-        referenced = {target for _, target in ungoverned_references(unread, trust, scope, self._exists)}
+        checkout = Checkout(self._source, self._tree, self._new, self._untracked)
+        unread = [path for path in found if path not in self.governed]
         self.governed = found
-        return referenced
+        return {one.through for one in References(checkout, scope).loose(unread, trust, every_folder=True)}
 
-    def _exists(self, path: str) -> bool:
-        return path in self._tracked or path in self._new or self._tree.has_folder(path)
+    def _untracked(self, path: str) -> Content | None:
+        node = work_tree_nodes(self._repo, {path: self._new[path]})[path]
+        return node and Content(node.mode, self._source.content(node))
 
 
 def _default_branch(repo: Repo, current_ref: str) -> str:

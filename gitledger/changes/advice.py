@@ -1,6 +1,8 @@
 """What to run next for a change that waits, put so that following it works."""
 
-from gitledger.gate.quorums import proposer_of
+from gitledger.gate.findings import Finding
+from gitledger.gate.policy import NEWEST_FORMAT
+from gitledger.gate.quorums import changes_rules, proposer_of
 from gitledger.gate.trust import Trust
 from gitledger.ledger.record import Record
 
@@ -10,6 +12,24 @@ CATCH_UP = "`git add` those files, and then `git pull --rebase --autostash`"
 
 def how_to_get_approved(change: Record, trust: Trust, *, committed: bool) -> str:
     """`committed`: its files are on a protected branch, which a server may refuse until it is approved."""
+    return _way_to_approval(change, trust, committed) + if_keys_are_lost(change, trust)
+
+
+def if_keys_are_lost(change: Record, trust: Trust) -> str:
+    """Only a change of rules or a recovery could mend that, so only they can be stuck on it for good."""
+    if not (change.is_recovery or changes_rules(change, trust)):
+        return ""
+    return "; if too few reviewers still have their keys, `git chg recover --new-root -m WHY`"
+
+
+def upgrade_advice(trust: Trust) -> list[Finding]:
+    if trust.policy.format == NEWEST_FORMAT:
+        return []
+    message = f"this ledger has format {trust.policy.format}, and format {NEWEST_FORMAT} guards it better"
+    return [Finding("old-format", message, fix="git chg upgrade")]
+
+
+def _way_to_approval(change: Record, trust: Trust, committed: bool) -> str:
     name = change.change_id
     if trust.reviewers == {proposer_of(change, trust)}:
         return f"git chg approve {name} -m WHY"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gitledger.changes.contents import edits_of
 from gitledger.changes.draft import need_reason
 from gitledger.changes.propose import is_mine
-from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe
+from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe, other_objections
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.quorums import changes_rules, proposer_of
 from gitledger.gate.status import REPLACED, WITHDRAWN
@@ -13,7 +13,7 @@ from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
 from gitledger.git.remote import fetch_branches, labels, push_commits
 from gitledger.git.repo import Branch
-from gitledger.git.writer import AfterCopy, Write
+from gitledger.git.writer import BeforeCommit, Write
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
@@ -57,20 +57,20 @@ def bring_change(write: Write, change: Record) -> list[Record]:
         for one in about
         if trust.same_author(one, change) or (one.kind == schema.DECISION and trust.signer(one))
     ]
-    return write.bring([change.hash, *weighty])
+    return write.bring([change.hash, *weighty, *change.admits])
 
 
 def decide_here(write: Write, decisions: list[Decision]) -> list[Json]:
     """One commit on this branch, with whatever the decisions link to copied from other branches."""
     for decision in decisions:
         bring_change(write, decision.change)
-    entries = [_add_decision(write, decision) for decision in decisions]
+    entries = [add_review(write, decision) for decision in decisions]
     write.commit(*_message(decisions))
     return entries
 
 
 def decide_and_push(
-    ledger: Ledger, decisions: dict[Branch, list[Decision]], after_copy: AfterCopy
+    ledger: Ledger, decisions: dict[Branch, list[Decision]], before_commit: BeforeCommit
 ) -> list[Json]:
     """One commit on each of these branches of one remote, in one push that takes all of them or none.
 
@@ -80,8 +80,8 @@ def decide_and_push(
         fetch_branches(ledger.repo, decisions)
         history, entries, commits = History(ledger.repo), [], {}
         for branch, its_decisions in decisions.items():
-            write = Write(Ledger(history, branch.ref), after_copy)
-            entries += [_add_decision(write, decision) for decision in its_decisions]
+            write = Write(Ledger(history, branch.ref), before_commit)
+            entries += [add_review(write, decision) for decision in its_decisions]
             commits[branch] = write.commit_aside(*_message(its_decisions))
         if push_commits(ledger.repo, commits):
             return entries
@@ -122,17 +122,23 @@ def withdraw(write: Write, change: Record, why: str, agent: str | None = None) -
         )
     if current.status not in OPEN_STATUSES:
         raise Refused("change-ended", f"{change.change_id} is {current.status} already", "git chg status")
-    write.bring([change.hash])
-    fields = {"change_id": change.change_id, "proposal_hash": change.hash, "rationale": need_reason(why)}
-    entry = write.add_authored(schema.WITHDRAWAL, "withdrawal", fields, agent)
+    entry = add_withdrawal(write, change, why, agent)
     write.commit(f"Withdraw {change.change_id}: {change.target}", why)
     return entry
 
 
-def _add_decision(write: Write, decision: Decision) -> Json:
+def add_withdrawal(write: Write, change: Record, why: str, agent: str | None) -> Json:
+    write.bring([change.hash])
+    fields = {"change_id": change.change_id, "proposal_hash": change.hash, "rationale": need_reason(why)}
+    return write.add_authored(schema.WITHDRAWAL, "withdrawal", fields, agent)
+
+
+def add_review(write: Write, decision: Decision) -> Json:
     ledger, change, me = write.ledger, decision.change, person(write.identity.email)
     check_decidable(ledger, change, decision.decision)
     earlier = decisions_on(ledger, change)
+    if decision.decision == schema.APPROVED and ledger.trust.format >= 2:
+        earlier += other_objections(ledger, change)  # The reviewer was shown these, and answers them.
     superseded = _superseded(ledger, decision, earlier, me)
     # Order comes from links, so the new decision has to come after those that it replaces.
     mine = [
@@ -163,7 +169,7 @@ def _superseded(ledger: Ledger, decision: Decision, earlier: list[Record], me: s
     matches = [one for one in earlier if one.decision_id.startswith(start)]
     show = f"git chg show {decision.change.change_id}"
     if len({one.decision_id for one in matches}) != 1:
-        message = f"'{decision.supersedes}' is not the id of exactly one review of this change"
+        message = f"'{decision.supersedes}' is not the id of exactly one review that bears on this change"
         raise BadInput("unknown-decision", message, show)
     if person(matches[0].author) != me and proposer_of(decision.change, ledger.trust) == me:
         message = "a proposer cannot overrule someone else's review of their own change"

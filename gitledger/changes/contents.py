@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gitledger.changes.admitted import admitted_edit, entries_named
 from gitledger.errors import Refused
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger import schema
@@ -19,9 +20,9 @@ class Content(NamedTuple):
 def edits_of(view: View, record_store: RecordStore, change: Record) -> list[Edit]:
     """What the change does. A masked text that this clone cannot find counts as absent, never as claimed."""
     entry = record_store.entry(change)
-    if not change.files:
+    if not (change.files or change.admits):
         return [Edit(entry["target"], entry["before"].encode() or None, entry["after"].encode() or None)]
-    edits = []
+    edits = [admitted_edit(record_store, entries_named(record_store, change.admits))] if change.admits else []
     for path, (base, before, after) in sorted(change.files.items()):
         if before != after:
             earlier = _recorded(view, record_store, entry, "before", before)

@@ -1,24 +1,22 @@
 """From proposed contents to a proposal entry: hashes, text or blobs, secrets, and the risk scan."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from gitledger.agents.paths import change_type
-from gitledger.changes.contents import Content, content_set_by, edits_of
+from gitledger.changes.assessment import Annotate, Draft, assess
+from gitledger.changes.contents import Content, content_set_by
 from gitledger.errors import BadInput, Refused
 from gitledger.formats.diff import diff_lines, split_lines
-from gitledger.gate.team_rules import TeamRules
 from gitledger.git.source import too_large
-from gitledger.git.view import RecordStore, View
+from gitledger.git.view import View
 from gitledger.git.writer import Write
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
 from gitledger.ledger.record import Record
 from gitledger.ledger.versions import MAX_CONTENT_BYTES, version_of, version_to_json
-from gitledger.scan.engine import scan_edits
-from gitledger.scan.model import Edit, Flag, ScanResult
+from gitledger.scan.model import Edit, Flag
 from gitledger.scan.secrets import find_secrets, mask_secrets
 from gitledger.scan.team import check_team_rules
 from gitledger.text import decode, visible
@@ -26,21 +24,6 @@ from gitledger.text import decode, visible
 MAX_INLINE_BYTES = 64 * 1024
 _TARGET_PATHS = 3
 _MOST_LISTED = 500  # `files` names them all. Listing 10,000 twice more would pass the limit for an entry.
-
-
-@dataclass
-class Draft:
-    """A change under assessment: being proposed, or recorded and now scanned again by a reviewer or gate."""
-
-    view: View  # Its tree has the files around the change, whose own may not be in it yet.
-    record_store: RecordStore
-    edits: list[Edit]
-    fields: Json  # The entry so far, `files` included. What is added here is stored only when proposing.
-    flags: list[Flag] = field(default_factory=list)
-
-
-# Lets the other kinds of record add their flags and fields, though this package cannot import them.
-Annotate = Callable[[Draft], None]
 
 
 class Details(NamedTuple):
@@ -51,23 +34,6 @@ class Details(NamedTuple):
     allow_secret: bool = False
     fields: Mapping[str, object] = {}
     flags: tuple[Flag, ...] = ()
-
-
-def assess(draft: Draft, annotate: Annotate, team: TeamRules) -> ScanResult:
-    if "submits_plan" not in draft.fields:  # A plan's risk comes from its impact, and not from its prose.
-        draft.flags += scan_edits(draft.edits, team=team).risk_flags
-    annotate(draft)
-    return ScanResult.of(draft.flags)
-
-
-def reassess(
-    view: View, record_store: RecordStore, change: Record, annotate: Annotate, team: TeamRules | None = None
-) -> ScanResult:
-    """Today's scan of a recorded change, whatever its proposer recorded."""
-    draft = Draft(
-        view, record_store, edits_of(view, record_store, change), {"files": {}, **record_store.entry(change)}
-    )
-    return assess(draft, annotate, team or view.trust.policy.team_rules)
 
 
 def add_proposal(
@@ -137,7 +103,7 @@ def _add(write: Write, edits: list[Edit], content_fields: Json, details: Details
         **({"agent": details.agent} if details.agent else {}),
     }
     draft = Draft(view, write.ledger.everywhere, edits, fields, list(details.flags))
-    result = assess(draft, details.annotate, view.trust.policy.team_rules)
+    result = assess(draft, details.annotate, write.ledger.landing, view.trust.policy.team_rules)
     return write.add(draft.fields | result.to_json())
 
 

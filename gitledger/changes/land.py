@@ -1,9 +1,9 @@
 """`apply`: committing an approved change's files."""
 
-from gitledger.changes.advice import CATCH_UP
+from gitledger.changes.advice import CATCH_UP, if_keys_are_lost
 from gitledger.changes.approvals import bring_change, check_decidable
+from gitledger.changes.assessment import Annotate, reassess
 from gitledger.changes.contents import Content, content_after
-from gitledger.changes.draft import Annotate, reassess
 from gitledger.changes.pending import refuse_overwriting
 from gitledger.changes.query import Change, describe, is_stale
 from gitledger.errors import Refused
@@ -19,7 +19,7 @@ def apply(write: Write, change: Record, annotate: Annotate) -> str | None:
     """Returns the commit, or None where the files are in place already. It also undoes drift from them."""
     ledger = write.ledger
     check_decidable(ledger, change, "applied")
-    if not change.files and not change.is_recovery:
+    if not (change.files or change.is_recovery or change.admits):
         message = f"{change.change_id} is about something outside git, and has no files to commit"
         raise Refused("nothing-to-apply", message, f"git chg show {change.change_id}")
     landed = ledger.view.landing(change.hash)
@@ -63,21 +63,22 @@ def _need_not_upstream(ledger: Ledger, change: Record) -> None:
 
 
 def _need_ready(ledger: Ledger, change: Record, annotate: Annotate) -> None:
-    found = reassess(ledger.view, ledger.everywhere, change, annotate).risk_level
+    found = reassess(ledger.view, ledger.everywhere, change, annotate, ledger.landing).risk_level
     current = describe(ledger, change, found)
     if current.verdict and current.verdict.status != schema.APPROVED:
-        raise _not_approved(current, current.verdict.status, current.verdict.lacking)
+        raise _not_approved(ledger, current, current.verdict.status, current.verdict.lacking)
     if is_stale(ledger, change):
         message = f"another change to the files of {change.change_id} has landed since it was proposed"
         raise Refused("stale-change", message, "its proposer runs `git chg propose --refresh`")
 
 
-def _not_approved(change: Change, status: str, lacking: tuple[str, ...]) -> Refused:
+def _not_approved(ledger: Ledger, change: Change, status: str, lacking: tuple[str, ...]) -> Refused:
     name = change.record.change_id
     if status == PROPOSED:
         return Refused(
             "not-approved",
             f"{name} needs {'; '.join(lacking)}",
-            f"`git fetch` if it has been approved; otherwise a reviewer runs `git chg approve {name}`",
+            f"`git fetch` if it has been approved; otherwise a reviewer runs `git chg approve {name}`"
+            + if_keys_are_lost(change.record, ledger.trust),
         )
     return Refused("not-approved", f"{name} cannot land: its status is {status}", f"git chg show {name}")

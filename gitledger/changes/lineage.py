@@ -2,15 +2,9 @@
 
 from typing import NamedTuple
 
-from gitledger.gate.status import judge
-from gitledger.gate.trust import Trust
 from gitledger.git.history import History
 from gitledger.git.steps import difference, first_parents
 from gitledger.git.view import View
-from gitledger.ledger.record import Record
-from gitledger.ledger.schema import APPROVED
-
-HISTORY_REPLACED = "history-replaced"
 
 
 class Fork(NamedTuple):
@@ -28,12 +22,6 @@ def fork_between(history: History, old: str, new: str) -> Fork:
     old_view = history.followed(fork, old_line)
     left_out = old_view.events.relevant_commits if old_view else []
     return Fork(fork, new_line[places[fork] + 1 :] if fork else new_line, left_out)
-
-
-def new_recoveries(view: View, known: list[str], earlier_rules: Trust) -> list[Record]:
-    """Landed recoveries that the earlier rules approve too: a replaced history cannot vouch for itself."""
-    landed = [record for name in view.state.recoveries if name not in known and (record := view.get(name))]
-    return [record for record in landed if judge(record, view, earlier_rules).status == APPROVED]
 
 
 def records_left_behind(old: View, new: View) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from gitledger.changes.attributes import unapproved_attributes
+from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content
 from gitledger.changes.query import is_within
 from gitledger.errors import BadInput, Refused
@@ -48,6 +50,19 @@ class Workspace:
                 raise too_large(path)
         return {path: node and Content(node.mode, source.content(node)) for path, node in nodes.items()}
 
+    def checkout(self, also: Mapping[str, Content | None] = {}) -> Checkout:
+        """These files, with some that are only drafted."""
+        dirty = [path for path, one in self._dirty.items() if one.is_staged or not self._staged]
+        return Checkout(
+            self._ledger.source,
+            self._ledger.view.tree,
+            {*dirty, *also},
+            lambda path: also[path] if path in also else self.contents([path])[path],
+        )
+
+    def unapproved_attributes(self, governed: Iterable[str]) -> list[str]:
+        return sorted(unapproved_attributes(self._ledger.view, self.checkout(), governed))
+
     def holds(self, change: Record) -> bool:
         """Whether every file is as the change proposes it."""
         return self.versions(change.files) == {path: file.after for path, file in change.files.items()}
@@ -79,6 +94,14 @@ class Workspace:
         chosen |= {path for path in nearby if not self._is_governed(old_scope, path)}
         versions = self.versions(path for path in sorted(chosen) if self._is_governed(scope, path))
         differing = [path for path, version in versions.items() if version != state.approved_at(path).version]
+        present = {
+            *filter(scope.governs, state.approved_paths()),
+            *(path for path in differing if versions[path]),
+        }
+        attributes = self.unapproved_attributes(present)
+        differing += [
+            path for path in attributes if path not in differing and (not named or _is_named(path, named))
+        ]
         for name in named:
             if not any(is_within(path, name) for path in differing):
                 self._check_named(name, scope)

@@ -1,21 +1,24 @@
 """The policy and signer files as text: the first ones, and the edits that `signer` makes to them."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text, write_atomically
-from gitledger.gate.policy import parse_policy
+from gitledger.gate.policy import NEWEST_FORMAT, parse_policy
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import sshsig
 from gitledger.ledger.signers import is_principal, parse_public_key, parse_signers, person, signer_line
 
+_FORMAT_LINE = f"format = {NEWEST_FORMAT}  # Which rules judge this ledger. It can only go up."
 _POLICY = """\
 # What `git chg` governs here, and who decides. An edit to this file is a change like any other:
 # propose it, and it takes force once it is approved under the rules before it.
 
+{format_line}
 mode = "{mode}"  # "advise": gates warn of unapproved edits. "enforce": they refuse them.
 protected = {protected}  # Branch names; * and ? match.
 reviewers = {reviewers}  # Each needs a key in allowed_signers: see `git chg signer add`.
@@ -39,11 +42,31 @@ critical = 1
 
 def first_policy(enforce: bool, branch: str, reviewers: Sequence[str], govern: Iterable[str]) -> str:
     return _POLICY.format(
+        format_line=_FORMAT_LINE,
         mode="enforce" if enforce else "advise",
         protected=_toml([branch]),
         reviewers=_toml(list(reviewers)),
         govern="".join(f"  {_toml(pattern)},\n" for pattern in govern),
     )
+
+
+def with_newest_format(policy: str) -> str:
+    """The line goes below the opening comment, where it is sure to be outside every table."""
+    opening = re.match(r"(?:#.*\n)*\n*", policy)
+    end = opening.end() if opening else 0
+    return f"{policy[:end]}{_FORMAT_LINE}\n{policy[end:]}"
+
+
+def pattern_for(path: str) -> str:
+    return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
+
+
+def with_governed(policy: str, paths: Iterable[str]) -> str:
+    import tomlkit
+
+    document = tomlkit.parse(policy)
+    document.setdefault("govern", []).extend(map(pattern_for, paths))
+    return tomlkit.dumps(document)
 
 
 def read_signer(email: str, key_file: Path) -> tuple[str, str]:

@@ -1,15 +1,15 @@
 """`propose`: choosing the files of a change, and the earlier change that it replaces."""
 
-import os
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitledger.changes.advice import CATCH_UP
-from gitledger.changes.contents import Content
+from gitledger.changes.contents import Content, edits_of
 from gitledger.changes.draft import Details, add_outside_proposal, add_proposal, secrets_in
 from gitledger.changes.pending import Workspace, landed_upstream, refuse_overwriting
 from gitledger.changes.query import OPEN_STATUSES, Change, is_stale, unlanded_changes
-from gitledger.changes.references import ungoverned_references
 from gitledger.errors import Refused
 from gitledger.gate.status import PROPOSED, replacements
 from gitledger.git.identity import Identity
@@ -20,13 +20,13 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.signers import person
 from gitledger.scan.model import Edit
+from gitledger.text import decode
 
 
 class Proposed(NamedTuple):
     entry: Json
     files_committed: bool
     notes: list[str]
-    loose_references: Sequence[tuple[str, str]] = ()  # A proposed file, and an ungoverned one that it names.
 
 
 class Selection(NamedTuple):
@@ -34,11 +34,11 @@ class Selection(NamedTuple):
     replaces: Record | None
     on_disk: frozenset[str]  # The paths whose proposed content is the user's own file.
     builds_on: Mapping[str, Record] = {}  # By path, an open change of a branch below this one.
+    extends: tuple[str, ...] = ()  # Paths whose content is the user's own file with something added.
 
 
-def select(ledger: Ledger, named: Sequence[str] = (), *, staged: bool = False) -> Selection:
+def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = ()) -> Selection:
     """What `propose` would record. `named` are paths from the top of the repository."""
-    workspace = Workspace(ledger, staged=staged)
     differing = set(workspace.unapproved(named))
     earlier = changes_here(ledger, differing)
     covering = [change for change in earlier if _covers(ledger, workspace, change, named)]
@@ -58,7 +58,8 @@ def select(ledger: Ledger, named: Sequence[str] = (), *, staged: bool = False) -
         # On a branch of its own, the next edit answers a request for changes, whichever file it is in.
         asked = [one.record for one in covering if one.status == schema.NEEDS_CHANGES]
         paths = paths.union(*(differing.intersection(one.files) for one in asked if is_mine(ledger, one)))
-    replaces = replaceable(ledger, [change for change in earlier if paths.intersection(change.record.files)])
+    overlapping = [change for change in earlier if paths.intersection(change.record.files)]
+    replaces = replaceable(ledger, overlapping) or _rejected_and_reworked(ledger, workspace, overlapping)
     if replaces:
         # Should the replaced change land first, as in a rebase, these undo what is no longer wanted of it.
         versions = workspace.versions(replaces.files)
@@ -71,14 +72,15 @@ def select(ledger: Ledger, named: Sequence[str] = (), *, staged: bool = False) -
 
 def propose(write: Write, selection: Selection, details: Details, with_files: bool | None = None) -> Proposed:
     """On a protected branch the entry is committed alone, and elsewhere with its files, unless told."""
-    ledger, (contents, replaces, on_disk, builds_on) = write.ledger, selection
+    ledger, (contents, replaces, on_disk, builds_on, extends) = write.ledger, selection
     if replaces:
         details = details._replace(fields={**details.fields, "replaces": replaces.hash})
     entry = add_proposal(write, contents, details, builds_on)
     if with_files is None:
         with_files = not ledger.is_protected
     committed = True
-    if with_files and (drafted := {path: contents[path] for path in contents.keys() - on_disk}):
+    drafted = {path: contents[path] for path in contents.keys() - on_disk - set(extends)}
+    if with_files and drafted:
         refuse_overwriting(ledger, drafted)
     for path, content in contents.items():
         node = content and ledger.source.node_for(*content)
@@ -86,7 +88,7 @@ def propose(write: Write, selection: Selection, details: Details, with_files: bo
             committed = with_files
             if with_files:
                 write.put_node(path, node, from_work_tree=path in on_disk)
-    proposed = Proposed(entry, committed, _notes(selection), _loose_references(ledger, contents))
+    proposed = Proposed(entry, committed, _notes(selection))
     _commit(write, entry)
     return proposed
 
@@ -119,6 +121,27 @@ def replaceable(ledger: Ledger, changes: list[Change]) -> Record | None:
         and any(one.decision == schema.APPROVED for one in ledger.view.responses_to(change.record.hash))
     ]
     return (live or once_approved)[-1].record if live or once_approved else None
+
+
+def _rejected_and_reworked(ledger: Ledger, workspace: Workspace, changes: list[Change]) -> Record | None:
+    """The caller's rejected change that this edit carries on from, as against one that starts afresh."""
+    for change in reversed(changes):
+        record = change.record
+        if change.status != schema.REJECTED or not is_mine(ledger, record) or is_stale(ledger, record):
+            continue
+        for path, before, rejected in edits_of(ledger.view, ledger.everywhere, record._replace(admits=())):
+            committed, now = ledger.view.tree.node(path), workspace.contents([path])[path]
+            if (committed and ledger.source.version(committed)) == record.files[path].after:
+                return record
+            if now and _distance(rejected, now.data) < _distance(before, now.data):
+                return record
+    return None
+
+
+def _distance(one: bytes | None, other: bytes) -> int:
+    """How many words only one of them has."""
+    first, second = (Counter(re.findall(r"\w+", decode(data or b"") or "")) for data in (one, other))
+    return (first - second).total() + (second - first).total()
 
 
 def is_mine(ledger: Ledger, change: Record) -> bool:
@@ -167,15 +190,6 @@ def _nothing_to_propose(covering: list[Change]) -> Refused:
     if change.status not in (PROPOSED, schema.APPROVED):
         fix += "; improve the edit or undo it, or name its path to propose it again as it is"
     return Refused("nothing-to-propose", message, fix)
-
-
-def _loose_references(ledger: Ledger, contents: dict[str, Content | None]) -> list[tuple[str, str]]:
-    top, rules = ledger.repo.need_work_tree(), ledger.trust
-    present = [(path, content) for path, content in contents.items() if content]
-    if ledger.layout.policy in contents:
-        rules = rules.with_files({path: content.data for path, content in present})
-    scope = ledger.state.scope(contents, rules)
-    return list(ungoverned_references(present, rules, scope, lambda name: os.path.lexists(top / name)))
 
 
 def _notes(selection: Selection) -> list[str]:

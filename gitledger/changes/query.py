@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.gate.landing import fits
+from gitledger.gate.objections import holding_back, open_on_paths
 from gitledger.gate.state import Landing
 from gitledger.gate.status import PROPOSED, Verdict, judge
 from gitledger.git.ledger import Ledger
@@ -27,7 +28,7 @@ class Change(NamedTuple):
         """Whether it waits for somebody. A change to something outside git is done once it is approved."""
         if self.landing or self.status not in OPEN_STATUSES:
             return False
-        return bool(self.record.files) or self.status != schema.APPROVED
+        return bool(self.record.files or self.record.admits) or self.status != schema.APPROVED
 
     def summary(self) -> Json:
         return {
@@ -108,18 +109,11 @@ def is_stale(ledger: Ledger, change: Record) -> bool:
     return False
 
 
-def objections_to_the_same(ledger: Ledger, change: Record) -> list[Record]:
-    """Standing objections to other changes that would have given one of these files the very same content."""
-    twins = {
-        other.hash: other
-        for path, file in change.files.items()
-        if file.before != file.after
-        for other in ledger.everywhere.proposals_built_on(file.base, path)
-        if other.hash != change.hash and other.files[path].after == file.after
-    }
-    return [
-        one for other in twins.values() for one in judge(other, ledger.everywhere, ledger.trust).objections
-    ]
+def other_objections(ledger: Ledger, change: Record) -> list[Record]:
+    """Unanswered objections to other changes: those that it replaces or repeats, or of the same paths."""
+    records, trust = ledger.everywhere, ledger.trust
+    found = [*holding_back(change, records, trust), *open_on_paths(change, records, trust)]
+    return list({one.hash: one for one in found}.values())
 
 
 def find_change(ledger: Ledger, typed: str) -> Record:

@@ -5,37 +5,50 @@ from collections.abc import Sequence
 from gitledger.changes.adopt import adoption_fields, key_files, reviewer_names
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import Details, add_proposal, need_reason
-from gitledger.changes.lineage import HISTORY_REPLACED, fork_between, records_left_behind
+from gitledger.changes.lineage import fork_between, records_left_behind
 from gitledger.changes.pending import refuse_overwriting
+from gitledger.changes.scrubs import named_result
 from gitledger.errors import Refused
 from gitledger.gate.custody import ALTERED, MISSING
 from gitledger.gate.findings import Finding
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.git.source import too_large
+from gitledger.git.view import View
 from gitledger.git.writer import Write, signed_entry
 from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Excuse
 from gitledger.ledger.schema import RISK_LEVELS
 from gitledger.ledger.signers import person
-from gitledger.ledger.versions import FILE
+from gitledger.ledger.versions import FILE, version_of
 from gitledger.scan.model import Flag
 from gitledger.text import plural
 
 
 def recover(
-    write: Write, details: Details, replaced_tip: str | None = None, also: Sequence[Finding] = ()
+    write: Write,
+    details: Details,
+    replaced_tip: str | None,
+    also: Sequence[Finding],
+    generated: Sequence[str],
 ) -> Json:
     """Proposes to excuse every problem with the records, and to approve the governed files as committed."""
     ledger = write.ledger
     problems = [*ledger.state.custody.problems(), *also]
-    problems += _replaced_history(ledger, replaced_tip, {problem.path for problem in problems})
-    if not problems and not ledger.state.drift:
+    contents = {path: _committed(ledger, path) for path in ledger.state.drift}
+    explained, result = {problem.path for problem in problems}, []
+    if old := _replaced_history(ledger, replaced_tip, explained):
+        left = [path for path in records_left_behind(old, ledger.view) if path not in explained]
+        problems += [Finding(MISSING, "", path) for path in left]
+        versions = {path: content and version_of(*content) for path, content in contents.items()}
+        result = named_result(old, ledger.first_parent_view, versions, generated)
+    if not (problems or result or contents):
         raise Refused("nothing-to-recover", "this branch has no problem to excuse", "git chg verify")
     for problem in problems:
         if problem.code == ALTERED:
             write.restore(problem.path)
-    excuses = [dict(zip(("code", "path", "object"), one.identity, strict=True)) for one in problems]
-    summary = f"excuses {plural(len(problems), 'problem')}"
+    excuses = [one._asdict() for one in (*(Excuse(*problem.identity) for problem in problems), *result)]
+    summary = f"excuses {plural(len(problems) + bool(result), 'problem')}"
     flag = Flag(
         "CHG-LG-001",
         "ledger",
@@ -51,7 +64,7 @@ def recover(
         fields={"excuses": excuses, "target": f"recovery: {summary}"},
         flags=(flag,),
     )
-    entry = add_proposal(write, {path: _committed(ledger, path) for path in ledger.state.drift}, details)
+    entry = add_proposal(write, contents, details)
     write.commit(f"Propose {entry['change_id']}: {entry['target']}", entry["rationale"])
     return entry
 
@@ -104,14 +117,14 @@ def _committed(ledger: Ledger, path: str) -> Content | None:
     return node and Content(node.mode, ledger.source.content(node))
 
 
-def _replaced_history(ledger: Ledger, named_tip: str | None, explained: set[str]) -> list[Finding]:
+def _replaced_history(ledger: Ledger, named_tip: str | None, explained: set[str]) -> View | None:
     """Unless a tip is named, the upstream counts only where it is not simply ahead of this branch."""
     upstream = ledger.upstream
     old_tip = ledger.repo.commit(named_tip) if named_tip else upstream and upstream.commit
     old = ledger.history.at(old_tip) if old_tip else None
     if old is None or ledger.repo.merge_base(old.commit, ledger.commit) in (old.commit, ledger.commit):
-        return []
+        return None
     left = [path for path in records_left_behind(old, ledger.view) if path not in explained]
     if not named_tip and (left or not fork_between(ledger.history, old.commit, ledger.commit).left_out):
-        return []
-    return [Finding(HISTORY_REPLACED, "", object=old.commit), *(Finding(MISSING, "", path) for path in left)]
+        return None
+    return old

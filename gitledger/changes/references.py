@@ -1,10 +1,13 @@
-"""Files that a governed file imports, links to or runs. They steer the agent too."""
+"""Files that a governed file imports, links to or runs. They steer the agent, so every hop is governed."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 from gitledger.agents.paths import agent_name
-from gitledger.agents.references import links, references
+from gitledger.agents.references import configured_paths, links, references
+from gitledger.changes.checkout_paths import FOLDER, OUTSIDE, Checkout, Hop
 from gitledger.changes.contents import Content
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Scope
@@ -14,28 +17,91 @@ from gitledger.ledger.versions import SUBMODULE, SYMLINK
 _READ_AS_INSTRUCTIONS = (".md", ".mdc", ".mdx", ".txt")
 
 
-def ungoverned_references(
-    files: Iterable[tuple[str, Content]], trust: Trust, scope: Scope, exists: Callable[[str], bool]
-) -> Iterator[tuple[str, str]]:
-    """Pairs of a governed file and what it names. What the policy excludes was left out on purpose."""
-    excluded = compile_patterns(trust.policy.exclude)
-    for path, content in files:
-        if not trust.layout.holds_rules(path):
-            for target in dict.fromkeys(_named_by(path, content, scope)):
-                if not scope.governs(target) and not excluded.match(target) and exists(target):
-                    yield path, target
+class Names(NamedTuple):
+    """Paths from the top of the repository. Most are guesses, and name nothing."""
+
+    loaded: list[str]
+    linked: list[str]
+    configured: list[str]  # Those of `loaded` that a setting names, and that may be whole folders.
 
 
-def _named_by(path: str, content: Content, scope: Scope) -> list[str]:
-    if content.mode == SUBMODULE:
-        return []
-    if content.mode == SYMLINK:
-        target = posixpath.normpath(
-            posixpath.join(posixpath.dirname(path), content.data.decode(errors="replace"))
-        )
-        return [] if target == "." or target.startswith(("/", "..")) else [target]
-    named = references(path, content.data)
-    # Links are followed from the agent's own files alone, or a manual would be governed page by page.
-    if agent_name(path) or scope.in_marked_folder(path):
-        named += [link for link in links(path, content.data) if link.lower().endswith(_READ_AS_INSTRUCTIONS)]
-    return named
+class Reached(NamedTuple):
+    hop: Hop
+    read_as: str  # The path by which the agent knows it, which says what kind of file it is.
+    through: str  # The folder that brings it in, or else its own path.
+    is_loaded: bool  # Otherwise the agent is only given a link to it.
+
+
+class Loose(NamedTuple):
+    referrer: str
+    path: str
+    through: str
+
+
+NameReader = Callable[[str, bytes], Names]
+
+
+def names_in(path: str, data: bytes) -> Names:
+    linked = [link for link in links(path, data) if link.lower().endswith(_READ_AS_INSTRUCTIONS)]
+    loaded = references(path, data)
+    return Names(loaded, linked, configured_paths(path, data) if loaded else [])
+
+
+class References:
+    def __init__(self, checkout: Checkout, scope: Scope, read_names: NameReader = names_in) -> None:
+        self._checkout, self._scope, self._read_names = checkout, scope, read_names
+
+    def loose(self, referrers: Iterable[str], trust: Trust, *, every_folder: bool = False) -> Iterator[Loose]:
+        """What these files lead to and the rules do not govern. What they exclude was left out on purpose.
+
+        A folder that a command only mentions counts with `every_folder` alone.
+        """
+        excluded = compile_patterns(trust.policy.exclude).match
+        for referrer in (path for path in referrers if not trust.layout.holds_rules(path)):
+            found = {one.hop: one.through for one in self.reached_from(referrer, every_folder)}
+            for (path, mode), through in found.items():
+                if mode != OUTSIDE and not self._scope.governs(path, mode) and not excluded(path):
+                    yield Loose(referrer, path, through)
+
+    def reached_from(self, path: str, every_folder: bool = False) -> Iterator[Reached]:
+        """One step. A link's target is also read as if it lay where the link is."""
+        content = self._checkout.content(path)
+        if content and content.mode == SYMLINK:
+            for one in self._at(path, folders=True):
+                if one.hop.path != path:
+                    yield one
+                if one.hop.mode not in (SYMLINK, OUTSIDE) and (
+                    target := self._checkout.content(one.hop.path)
+                ):
+                    yield from self._named_by(one.read_as, target, every_folder)
+        elif content:
+            yield from self._named_by(path, content, every_folder)
+
+    def _named_by(self, path: str, content: Content, every_folder: bool) -> Iterator[Reached]:
+        if content.mode == SUBMODULE:
+            return
+        names = self._read_names(path, content.data)
+        for name in names.loaded:
+            yield from self._at(name, folders=every_folder or name in names.configured)
+            if "*" in name and name.lower().endswith(_READ_AS_INSTRUCTIONS):
+                yield from self._matching(name)
+        # Links are followed from the agent's own files alone, or a manual would be governed page by page.
+        for name in names.linked if agent_name(path) or self._scope.in_marked_folder(path) else ():
+            yield from (one._replace(is_loaded=False) for one in self._at(name, folders=False))
+
+    def _at(self, name: str, folders: bool) -> Iterator[Reached]:
+        for hop in self._checkout.hops(name):
+            if hop.mode != FOLDER:
+                yield Reached(hop, name, hop.path, True)
+            elif folders:
+                for file in self._checkout.files_below(hop.path):
+                    yield Reached(file, name + file.path[len(hop.path) :], hop.path, True)
+
+    def _matching(self, glob: str) -> Iterator[Reached]:
+        with suppress(ValueError):
+            matches, folder = compile_patterns((f"/{glob}",)).match, posixpath.dirname(glob.partition("*")[0])
+            if folder:
+                files = [(one.hop, one.read_as) for one in self._at(folder, folders=True)]
+            else:
+                files = [(hop, hop.path) for hop in self._checkout.files_below("")]
+            yield from (Reached(hop, name, hop.path, True) for hop, name in files if matches(name))

@@ -13,6 +13,7 @@ from gitledger.git.merge import merge_contents
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
 from gitledger.ledger.versions import Version, mode_of, version_of
+from gitledger.scan.model import Edit
 
 
 def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
@@ -26,7 +27,7 @@ def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
     }
     # After a merge or a rebase, the user's own file is the merged text already.
     contents = workspace.contents(edited)
-    for edit in edits_of(ledger.view, ledger.everywhere, change):
+    for edit in _file_edits(ledger, change):
         if edit.path not in edited:
             _, before, after = change.files[edit.path]
             contents[edit.path] = _replayed(
@@ -57,7 +58,7 @@ def _undo(ledger: Ledger, change: Record, contents: dict[str, Content | None]) -
     if not change.files or not ledger.view.landing(change.hash):
         message = f"{change.change_id} has not landed on this branch, so there is nothing to revert"
         raise Refused("not-landed", message, f"git chg show {change.change_id}")
-    for edit in edits_of(ledger.view, ledger.everywhere, change):
+    for edit in _file_edits(ledger, change):
         _, before, after = change.files[edit.path]
         if before and edit.before is None:
             raise Refused(
@@ -66,6 +67,10 @@ def _undo(ledger: Ledger, change: Record, contents: dict[str, Content | None]) -
         contents[edit.path] = _replayed(
             ledger, edit.path, _content(after, edit.after), _content(before, edit.before), contents
         )
+
+
+def _file_edits(ledger: Ledger, change: Record) -> list[Edit]:
+    return edits_of(ledger.view, ledger.everywhere, change._replace(admits=()))
 
 
 def _overtaken(ledger: Ledger, named: Sequence[str]) -> Record:

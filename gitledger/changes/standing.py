@@ -37,7 +37,7 @@ def standing(ledger: Ledger, change: Change) -> str:
     by = approvers_text(
         verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.risk_level, ())
     )
-    if not record.files:
+    if not (record.files or record.admits):
         return by
     if ledger.lands_on_merge(record.hash):
         return f"{by}; lands when this branch is merged"

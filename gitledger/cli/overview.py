@@ -21,6 +21,7 @@ PURPOSES = {
     "withdraw": "Take back a proposal of yours",
     "sync": "Bring in the records that other branches hold",
     "recover": "Propose a way on from a damaged ledger",
+    "upgrade": "Propose the newest ledger format",
     "review": "Walk through the changes that wait for you",
     "approve": "Sign your approval of a change",
     "reject": "Sign your rejection of a change",

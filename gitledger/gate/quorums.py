@@ -50,6 +50,12 @@ def owners_of(paths: Iterable[str], trust: Trust) -> list[Owners]:
     return [rule for rule in trust.policy.owners if any(map(compile_patterns(rule.paths).match, paths))]
 
 
+def sole_reviewer(trust: Trust) -> str | None:
+    """Whoever decides alone on what agents read. Nobody else could review their entries."""
+    people = trust.reviewers.union(*(rule.reviewers for rule in owners_of(INSTRUCTION_PATHS, trust)))
+    return next(iter(people)) if len(people) == 1 else None
+
+
 def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
     owners, new, rekeyed = owners_of(change.files, trust), None, frozenset[str]()
     if trust.format >= 2:

@@ -7,7 +7,7 @@ file tells when anything but us has touched it, and then it is thrown away. A fa
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +31,7 @@ CREATE TABLE keys (key BLOB, hash TEXT, PRIMARY KEY (key, hash)) WITHOUT ROWID;
 CREATE TABLE states (age INTEGER PRIMARY KEY, commit_id TEXT UNIQUE, milestone, line TEXT, state TEXT);
 CREATE TABLE landings (run INTEGER, place INTEGER, change TEXT, row BLOB, PRIMARY KEY (run, place));
 CREATE INDEX landings_by_change ON landings (change, run, place);
+CREATE TABLE notes (key BLOB PRIMARY KEY, note BLOB) WITHOUT ROWID;
 CREATE TABLE trees (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
@@ -71,6 +72,19 @@ class Index:
 
     def has_tree(self, oid: str) -> bool:
         return bool(self._query("SELECT 1 FROM trees WHERE oid = ?", oid))
+
+    def note(self, key: str) -> bytes | None:
+        """Something worked out earlier, which the key alone determines."""
+        rows = self._query("SELECT note FROM notes WHERE key = ?", to_git(key))
+        return bytes(rows[0][0]) if rows else None
+
+    def save_notes(self, notes: Mapping[str, bytes]) -> None:
+        def write(db: sqlite3.Connection) -> None:
+            rows = [(to_git(key), note) for key, note in notes.items()]
+            db.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?)", rows)
+
+        if notes:
+            self._write(write)
 
     def landing(self, line: Line, change: str) -> Landing | None:
         rows = self._query("SELECT run, place, row FROM landings WHERE change = ?", change)

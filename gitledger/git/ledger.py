@@ -19,7 +19,8 @@ class Ledger:
         self.history = history
         self.repo = history.repo
         self.source = history.source
-        self.branches = self.repo.branches()
+        self.branches, self._kept = self.repo.branches_and_kept()
+        self.repo.refuse_ambiguous(revision)
         self.branch = _branch_named(self.branches, revision)
         self.commit = self.branch.commit if self.branch else self.repo.commit(revision)
         # The approved policy says which branches are protected, so the first-parent line is replayed first.
@@ -58,7 +59,7 @@ class Ledger:
 
     @cached_property
     def everywhere(self) -> Fetched:
-        return Fetched(self.history, self.view, [one.commit for one in self.branches])
+        return Fetched(self.history, self.view, [*(one.commit for one in self.branches), *self._kept])
 
     @cached_property
     def protected_views(self) -> list[View]:

@@ -133,16 +133,19 @@ class ObjectStore:
 class GitTree:
     def __init__(self, store: ObjectStore, oid: str) -> None:
         self.oid = oid
-        self._store = store
+        self.store = store
 
     def node(self, path: str) -> Node | None:
         folder, _, name = to_git(path).rpartition(b"/")
-        mode, raw = self._store.listing(self._folder_oid(folder)).get(name, (FOLDER, b""))
+        mode, raw = self.store.listing(self._folder_oid(folder)).get(name, (FOLDER, b""))
         return None if mode == FOLDER else Node(mode.decode(), raw.hex())
 
     def subtree(self, folder: str) -> "GitTree":
         """Empty where there is no such folder."""
-        return GitTree(self._store, self._folder_oid(to_git(folder.rstrip("/"))))
+        return GitTree(self.store, self._folder_oid(to_git(folder.rstrip("/"))))
+
+    def names(self) -> list[str]:
+        return list(map(from_git, self.store.listing(self.oid)))
 
     def has_folder(self, folder: str) -> bool:
         return self.subtree(folder).oid != EMPTY_TREE
@@ -151,7 +154,7 @@ class GitTree:
         waiting, seen = [(folder, self.subtree(folder).oid)], 0
         while waiting:
             prefix, oid = waiting.pop()
-            listing = self._store.listing(oid)
+            listing = self.store.listing(oid)
             if (seen := seen + len(listing)) > MAX_PATHS:
                 raise too_many_paths()
             for name, (mode, raw) in listing.items():
@@ -163,7 +166,7 @@ class GitTree:
 
     def edited(self, nodes: Mapping[str, Node | None]) -> "GitTree":
         """Writes a tree with these paths set, or removed where the node is None."""
-        listing = dict(self._store.listing(self.oid))
+        listing = dict(self.store.listing(self.oid))
         below: dict[str, dict[str, Node | None]] = {}
         for path, node in nodes.items():
             name, slash, rest = path.partition("/")
@@ -181,12 +184,12 @@ class GitTree:
                 del listing[key]
         ordered = sorted(listing.items(), key=lambda item: item[0] + (b"/" if item[1][0] == FOLDER else b""))
         data = b"".join(b"%b %b\0%b" % (mode, name, raw) for name, (mode, raw) in ordered)
-        return GitTree(self._store, self._store.write(data, ObjectType.TREE))
+        return GitTree(self.store, self.store.write(data, ObjectType.TREE))
 
     def _folder_oid(self, folder: bytes) -> str:
         oid = self.oid
         for name in folder.split(b"/") if folder else ():
-            mode, raw = self._store.listing(oid).get(name, (b"", b""))
+            mode, raw = self.store.listing(oid).get(name, (b"", b""))
             if mode != FOLDER:
                 return EMPTY_TREE
             oid = raw.hex()

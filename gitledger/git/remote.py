@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from gitledger.errors import Refused
-from gitledger.git.repo import Branch, Repo
+from gitledger.git.repo import FETCHED_KEPT_REFS, KEPT_REF, Branch, Repo
 from gitledger.system import from_git, to_git
 
 
@@ -43,3 +43,19 @@ def labels(branches: Collection[Branch]) -> str:
 
 def _said(output: bytes) -> str:
     return " ".join(from_git(output).split())[-1200:]
+
+
+def fetch_kept_reviews(repo: Repo, remote: str) -> bool:
+    """False where the remote did not answer. One that keeps none is no failure."""
+    source = KEPT_REF.rpartition("/")[0]
+    refspec = f"+{source}/*:{FETCHED_KEPT_REFS}/{remote}/*"
+    options = (
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--no-auto-maintenance",
+        "--recurse-submodules=no",
+    )
+    return not repo.attempt(
+        "fetch", *options, "--", remote, refspec, env={"GIT_TERMINAL_PROMPT": "0"}
+    ).returncode

@@ -1,6 +1,7 @@
 """One repository: where it is, its configuration and its refs, all as `git` itself reports them."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from functools import cached_property
@@ -22,6 +23,8 @@ _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_QUARANTINE_PATH",
 )
+# Where a server keeps the reviews that it has accepted, and where a clone has those of each remote.
+KEPT_REF, FETCHED_KEPT_REFS = "refs/chg/reviews", "refs/chg/remotes"
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -136,15 +139,30 @@ class Repo:
     def remotes(self) -> list[str]:
         return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
 
+    def new_bare(self, folder: Path) -> "Repo":
+        environment = {
+            name: value for name, value in self.environment.items() if name not in _REPOSITORY_VARIABLES
+        }
+        command = ["git", "init", "-q", "--bare", "--template=", "--object-format=sha1"]
+        _output(subprocess.run(command, cwd=folder, env=environment, capture_output=True))
+        return Repo(folder)
+
     def branches(self) -> list[Branch]:
         """Local branches, then fetched ones."""
+        return self.branches_and_kept()[0]
+
+    def branches_and_kept(self) -> tuple[list[Branch], list[str]]:
+        """With the commits that hold the reviews which a server has kept."""
         form = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(HEAD)%00%(symref)%00%(objecttype)"
-        found = []
-        for line in filter(None, self.text("for-each-ref", form, "refs/heads", "refs/remotes").split("\n")):
+        found, kept = [], []
+        listed = self.text("for-each-ref", form, "refs/heads", "refs/remotes", KEPT_REF, FETCHED_KEPT_REFS)
+        for line in filter(None, listed.split("\n")):
             ref, commit, upstream, marker, symbolic, kind = line.split("\0")
-            if kind == "commit" and not symbolic:
+            if kind == "commit" and ref.startswith((KEPT_REF, FETCHED_KEPT_REFS)):
+                kept.append(commit)
+            elif kind == "commit" and not symbolic:
                 found.append(Branch(ref, commit, *self._name_and_remote(ref), upstream, marker == "*"))
-        return found
+        return found, kept
 
     def _name_and_remote(self, ref: str) -> tuple[str, str]:
         if ref.startswith("refs/heads/"):
@@ -164,13 +182,39 @@ class Repo:
         return name if done.returncode == 0 and name.isalnum() else None
 
     def commit(self, revision: str) -> str:
+        """As a user names it. Anyone who can push can make a tag that has a branch's name."""
         if found := self.find_commit(revision):
+            self.refuse_ambiguous(revision)
             return found
         if revision == "HEAD":
             raise BadInput("no-ledger", "this branch has no commit yet, and so no ledger", "git chg init")
         raise BadInput(
             "unknown-revision", f"'{revision}' is not a commit here", "check the name, or `git fetch`"
         )
+
+    def refuse_ambiguous(self, revision: str) -> None:
+        name = re.split(r"[~^:]|@\{", revision)[0]
+        if name in ("", "@", "HEAD") or re.fullmatch(r"[0-9a-f]{40}", name):
+            return
+        refs = [name, *(f"refs/{kind}{name}" for kind in ("", "tags/", "heads/", "remotes/"))]
+        elsewhere = [f"refs/remotes/{remote}/{name}" for remote in self.remotes]
+        present = self.text("for-each-ref", "--format=%(refname)", "--", *refs, *elsewhere).split("\n")
+        meanings = [ref for ref in refs if ref in present]
+        if name in meanings:  # A full name always wins.
+            return
+        if meanings and not meanings[0].startswith(("refs/heads/", "refs/remotes/")):
+            meanings += [ref for ref in elsewhere if ref in present]
+        if (
+            meanings
+            and re.fullmatch(r"[0-9a-f]{4,}", name)
+            and self.text("rev-parse", f"--disambiguate={name}")
+        ):
+            meanings.append(f"the object that starts with {name}")
+        if meanings and name.startswith("refs/"):
+            meanings.append("a ref of that full name, which is not here")
+        if meanings[1:]:
+            message = f"'{name}' could be {' or '.join(meanings)}"
+            raise BadInput("ambiguous-revision", message, "give the full name of the one that you mean")
 
     def merge_base(self, commit: str, *others: str) -> str | None:
         """The newest commit that `commit` shares with any of the others."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gitledger.errors import BadInput, Refused
+from gitledger.gate.records import Held
 from gitledger.gate.sources import Node
 from gitledger.git.checkout import write_lock
 from gitledger.git.commit import commit_message, commit_to_branch, make_commit, writable_branch
@@ -13,36 +14,36 @@ from gitledger.git.history import History
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.view import View
+from gitledger.git.view import RecordStore, View
 from gitledger.ledger.canonical import Json, NotCanonical
 from gitledger.ledger.entry import make_entry, now, read_entry, stored_form
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import InvalidRecord
 from gitledger.ledger.versions import FILE, sha256
 
-# Entries copied from another branch can change files that are written from the ledger. This adds such files
-# to the write, and is told whether the commit will be checked out.
-AfterCopy = Callable[["Write", bool], None]
+# New entries and landings can change files that are written from the ledger. This adds such files to the
+# write, and is told whether the commit will be checked out.
+BeforeCommit = Callable[["Write", bool], None]
 
 
 @contextmanager
-def locked_write(path: Path | None, after_copy: AfterCopy) -> Iterator["Write"]:
+def locked_write(path: Path | None, before_commit: BeforeCommit) -> Iterator["Write"]:
     repo = Repo(path)
     repo.need_whole_history()
     writable_branch(repo)
     history = History(repo)
     with write_lock(history.store):
-        yield Write(Ledger(history), after_copy)
+        yield Write(Ledger(history), before_commit)
 
 
 class Write:
-    def __init__(self, ledger: Ledger, after_copy: AfterCopy) -> None:
+    def __init__(self, ledger: Ledger, before_commit: BeforeCommit) -> None:
         self.ledger = ledger
-        self._after_copy = after_copy
+        self._before_commit = before_commit
         self.nodes: dict[str, Node | None] = {}
         self.added: dict[str, Record] = {}
         self._from_work_tree: set[str] = set()
-        self._has_brought = False
+        self.has_brought = False
         self._tips = set(ledger.state.custody.tips)
 
     @cached_property
@@ -121,7 +122,7 @@ class Write:
             waiting += record.links
         self.nodes |= nodes
         self.added |= brought
-        self._has_brought |= bool(brought)
+        self.has_brought |= bool(brought)
         self._tips.update(
             name
             for name in brought
@@ -137,6 +138,10 @@ class Write:
             self.nodes[path] = node
         return node is not None
 
+    def with_added(self) -> RecordStore:
+        """The records of every branch, and those of this write."""
+        return _WithAdded(self)
+
     def preview(self) -> View:
         """The branch as it would be judged with this commit on it."""
         ledger = self.ledger
@@ -149,7 +154,7 @@ class Write:
         ref = writable_branch(ledger.repo)
         if ledger.branch is None or ledger.branch.ref != ref:
             raise Refused("branch-moved", "another branch was checked out meanwhile", "run it again")
-        self._follow_what_was_brought(checked_out=True)
+        self._before_commit(self, True)
         message = commit_message(subject, body)
         return commit_to_branch(
             ledger.history.store, ref, ledger.commit, self.nodes, self._from_work_tree, message
@@ -157,13 +162,29 @@ class Write:
 
     def commit_aside(self, subject: str, body: str = "") -> str:
         """A commit on top of the ledger's branch that no ref points to yet."""
-        self._follow_what_was_brought(checked_out=False)
+        self._before_commit(self, False)
         tree = self.ledger.view.tree.edited(self.nodes)
         return make_commit(self.ledger.history.store, tree, self.ledger.commit, commit_message(subject, body))
 
-    def _follow_what_was_brought(self, checked_out: bool) -> None:
-        if self._has_brought:
-            self._after_copy(self, checked_out)
+
+class _WithAdded(RecordStore):
+    def __init__(self, write: Write) -> None:
+        self._nodes, self._others = write.nodes, write.ledger.everywhere
+        self.source, self.state, self._held = self._others.source, self._others.state, Held(self._others)
+        for record in write.added.values():
+            self._held.add(record)
+
+    def get(self, entry_hash: str) -> Record | None:
+        return self._held.get(entry_hash)
+
+    def find(self, key: str) -> list[Record]:
+        return self._held.find(key)
+
+    def record_file(self, path: str) -> Node | None:
+        return self._nodes.get(path) or self._others.record_file(path)
+
+    def open_objections(self, path: str) -> list[Record]:
+        return self._others.open_objections(path)
 
 
 def signed_entry(fields: Json, tips: list[str], identity: Identity) -> Json:

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from gitledger.changes.draft import Draft
+    from gitledger.changes.assessment import Draft
     from gitledger.gate.findings import Finding
     from gitledger.git.ledger import Ledger
     from gitledger.git.repo import Repo
@@ -55,8 +55,8 @@ class RecordKind(NamedTuple):
     # Files outside the ledger's folders that are written from it, and whether a branch writes them yet.
     generated_files: tuple[str, ...] = ()
     generates: "Callable[[View], bool] | None" = None
-    # Runs when entries were copied from another branch, and is told whether the commit will be checked out.
-    after_copy: "Callable[[Write, bool], None] | None" = None
+    # Adds to a write the generated files that it changes. It is told whether the commit will be checked out.
+    before_commit: "Callable[[Write, bool], None] | None" = None
     # For `sync`: adds to the write any generated file that would be wrong after it.
     mend_files: "Callable[[Write], None] | None" = None
     # For `sync` in a merge or a rebase: writes and stages them, and returns their paths. Otherwise, none.

@@ -13,7 +13,7 @@ from gitledger.ledger.record import Record
 from gitledger.scan.model import Edit
 
 if TYPE_CHECKING:  # A command that only reads needs neither the scanner nor the writer.
-    from gitledger.changes.draft import Draft
+    from gitledger.changes.assessment import Draft
     from gitledger.git.writer import Write
 
 KINDS = (skills.KIND, plans.KIND, journal.KIND, memory.KIND)
@@ -39,10 +39,10 @@ def is_generated(view: View, path: str) -> bool:
     return any(path in kind.generated_files and kind.generates and kind.generates(view) for kind in KINDS)
 
 
-def after_copy(write: "Write", checked_out: bool) -> None:
+def before_commit(write: "Write", checked_out: bool) -> None:
     for kind in KINDS:
-        if kind.after_copy:
-            kind.after_copy(write, checked_out)
+        if kind.before_commit:
+            kind.before_commit(write, checked_out)
 
 
 def mend_files(write: "Write") -> None:

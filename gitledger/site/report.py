@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from gitledger.changes.query import open_changes
 from gitledger.dates import parse_day
 from gitledger.errors import BadInput
 from gitledger.gate.state import Landing
@@ -50,6 +51,8 @@ def report_of(evidence: Evidence, period: Period) -> Json:
         "verification": evidence.report.to_json(),
         "landings": listed,
         "landings_outside_period": len(landings) - len(listed),
+        # From every fetched branch, and whatever the period.
+        "waiting": [one.summary() | {"proposer": one.record.author} for one in open_changes(evidence.ledger)],
         "drift": [
             one for one in evidence.drift() if period.meets(one["since_at"], earliest.get(one["until"]))
         ],
@@ -81,6 +84,8 @@ def _notes(evidence: Evidence, landing: Landing) -> Iterator[str]:
     record = evidence.changes[landing.change].record
     if evidence.rules_at_landing[landing.change].signer(record) is None:
         yield "proposer's key was not registered to that name"
+    if record.admits:
+        yield f"admits {record.target}"
     if record.is_recovery:
         yield "recovery"
     if any(map(evidence.view.layout.holds_rules, record.files)):

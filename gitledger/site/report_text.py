@@ -36,6 +36,7 @@ def as_markdown(report: Json) -> str:
     ]
     for authority, (title, meaning) in _SECTIONS.items():
         lines += ["", f"## {title}", "", meaning, *_landings(report, authority)]
+    lines += _waiting(report["waiting"])
     return "\n".join([*lines, "", "## Limits", "", _LIMITS, ""])
 
 
@@ -51,10 +52,17 @@ def as_csv(report: Json) -> str:
         for one in report["verification"]["problems"]
     ]
     landings = [one | {"category": one["authority"], "time": one["landed_at"]} for one in report["landings"]]
+    waiting = [
+        one
+        | {"category": "waiting", "time": one["proposed_at"], "paths": one["target"], "notes": one["status"]}
+        for one in report["waiting"]
+    ]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(_COLUMNS)
-    writer.writerows([_cell(row.get(name)) for name in _COLUMNS] for row in (*landings, *drift, *problems))
+    writer.writerows(
+        [_cell(row.get(name)) for name in _COLUMNS] for row in (*landings, *waiting, *drift, *problems)
+    )
     return text.getvalue()
 
 
@@ -100,6 +108,16 @@ def _problems(verification: Json) -> Iterator[str]:
         if findings:
             rows = [(_finding(one), one["path"] or "", one["commit"] or "") for one in findings]
             yield from ["", f"## {title}, in all history", *_table(("Finding", "Path", "Commit"), rows)]
+
+
+def _waiting(changes: list[Json]) -> list[str]:
+    rows = [
+        (one["change_id"], one["status"], one["risk_level"], one["proposer"], one["target"])
+        for one in changes
+    ]
+    meaning = "Changes that have not landed yet, on any fetched branch."
+    table = _table(("Change", "Status", "Risk", "Proposer", "Target"), rows)
+    return ["", "## Waiting", "", meaning, *table] if rows else []
 
 
 def _drift(stretches: list[Json]) -> list[str]:

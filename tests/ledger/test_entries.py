@@ -256,6 +256,7 @@ def test_a_record_carries_what_replay_needs():
         "kind:proposal",
         f"id:{entry['change_id']}",
         f"from:{root}:a.md",
+        f"to:{sha256(b'a1')}",
         *(f"{name}:{entry[name]}" for name in ("replaces", "plan", "submits_plan")),
         "recovery",
         "subject:a",

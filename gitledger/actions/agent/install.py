@@ -57,7 +57,9 @@ def _add_and_propose(write: Write, vendor: str, with_files: bool | None) -> prop
         for path in changed:
             _save(top / path, after[path])
         details = Details(f"Connect {vendor} to git chg, as `git chg agent install` does.", registry.annotate)
-        return proposing.propose(write, proposing.select(ledger, changed), details, with_files)
+        return proposing.propose(
+            write, proposing.select(ledger, Workspace(ledger), changed), details, with_files
+        )
     except BaseException:
         if ledger.repo.commit("HEAD") == ledger.commit:
             for path in changed:

@@ -8,6 +8,7 @@ from gitledger import system
 from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, Examination, failed
 from gitledger.actions.doctor.remote import check_remote
 from gitledger.agents.paths import agent_name
+from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
 from gitledger.changes.policy_file import working_rules
 from gitledger.errors import ChgError
@@ -127,6 +128,8 @@ def _check_policy(ledger: Ledger) -> Iterator[Check]:
     reviewers = plural(len(trust.reviewers), "reviewer")
     summary = f"{policy.mode} mode, {reviewers}, protecting {_some(policy.protected)}"
     yield Check(OK, "policy", summary)
+    for advice in upgrade_advice(ledger.trust):
+        yield Check(WARNING, advice.code, advice.message, advice.fix)
     if not policy.enforce:
         message = "gates only warn of unapproved edits"
         yield Check(WARNING, "advise-mode", message, f'to refuse them, set mode = "enforce" {edit}')

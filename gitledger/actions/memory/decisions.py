@@ -32,6 +32,7 @@ class Swept(NamedTuple):
     entry: Json
     survey: Survey
     questions: list[Question]  # One for each place that is left.
+    notes: list[str]
 
 
 def add(
@@ -112,4 +113,4 @@ def sweep(
         found = sweeping.survey(session.write.ledger, session.memory, decision_id, phrases)
         entry = sweeping.record_sweep(session, found, note)
     left = entry.get("questions", ())
-    return Swept(entry, found, [one for one in session.memory.questions if one.hash in left])
+    return Swept(entry, found, [one for one in session.memory.questions if one.hash in left], session.notes)

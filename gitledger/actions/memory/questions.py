@@ -28,4 +28,4 @@ def close(
 
 def list_questions(folder: Path | None, *, closed: bool = False) -> list[Question]:
     memory = Memory(Ledger.open(folder).view)
-    return memory.questions if closed else memory.open_questions
+    return [one for one in memory.questions if closed or one.is_open]

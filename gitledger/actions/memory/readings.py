@@ -8,7 +8,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.kinds.memory import readings
 from gitledger.kinds.memory.decide import Recorded, Wording
 from gitledger.kinds.memory.memory import Memory
-from gitledger.kinds.memory.model import Reading
+from gitledger.kinds.memory.model import IN_FORCE, WAITING, Reading
 from gitledger.kinds.memory.readings import Assumption
 
 
@@ -58,4 +58,4 @@ def due(folder: Path | None) -> list[Reading]:
 
 def list_readings(folder: Path | None, *, ended: bool = False) -> list[Reading]:
     memory = Memory(Ledger.open(folder).view)
-    return memory.readings if ended else memory.in_force
+    return [one for one in memory.readings if ended or one.status in (IN_FORCE, WAITING)]

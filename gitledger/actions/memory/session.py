@@ -17,6 +17,7 @@ class Written(NamedTuple):
     entry: Json
     readings: list[Reading]
     questions: list[Question]
+    notes: list[str]
 
 
 @contextmanager
@@ -28,4 +29,4 @@ def memory_session(folder: Path | None, agent: str | None) -> Iterator[Session]:
 def written(session: Session, entry: Json) -> Written:
     subject, memory = entry.get("of", entry["entry_hash"]), session.memory
     readings = [one for one in memory.readings if one.hash == subject]
-    return Written(entry, readings, [one for one in memory.questions if one.hash == subject])
+    return Written(entry, readings, [one for one in memory.questions if one.hash == subject], session.notes)

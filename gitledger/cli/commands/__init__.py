@@ -10,6 +10,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "withdraw": "withdraw",
         "sync": "sync",
         "recover": "recover",
+        "upgrade": "upgrade",
     },
     "Decide": {
         "review": "review",

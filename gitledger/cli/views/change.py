@@ -43,9 +43,11 @@ def _print_heading(examined: Examined) -> None:
     _field("Type", record.change_type)
     _field("Proposer", examined.proposer, f", {record.time}")
     _field("State", examined.standing)
-    for objection in examined.earlier_objections:
-        earlier = f" by {objection.author} on {objection.change_id}, which had some of the same content"
+    for objection, to_the_same, why in examined.earlier_objections:
+        bearing = "which had some of the same content" if to_the_same else "which touched the same file"
+        earlier = f" by {objection.author} on {objection.change_id}, {bearing} ({objection.decision_id})"
         _field("Earlier", status_word(objection.decision), earlier)
+        paragraph(why, " " * 12)
     say()
     paragraph(examined.rationale)
     for excuse in record.excuses or ():

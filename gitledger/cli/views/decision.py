@@ -101,6 +101,11 @@ def _note_unread(found: Survey) -> None:
         )
 
 
+def _note_swept(swept: Swept) -> None:
+    _note_unread(swept.survey)
+    print_notes(swept.notes)
+
+
 def _print_written(written: Written) -> None:
     _print_readings(written.readings)
     _print_questions(written.questions)
@@ -139,7 +144,7 @@ def _status(decision: Decision) -> Styled:
 
 def _outcome(question: Question) -> Styled:
     if question.is_open:
-        return Styled("open", "yellow")
+        return Styled(question.status, "yellow")
     return Styled(f"closed by {question.decision.id}" if question.decision else "closed", "dim")
 
 
@@ -169,10 +174,10 @@ DECISIONS = View(
     _print_listed, lambda one: _each_json(one.decisions), notes=lambda one: print_notes(one.notes)
 )
 MATCHES = View(_print_matches, _matches_json)
-RECORDED = View(_print_recorded, lambda recorded: recorded.entry)
+RECORDED = View(_print_recorded, lambda recorded: recorded.entry, notes=lambda one: print_notes(one.notes))
 SURVEY = View(_print_survey, Survey.to_json)
-SWEPT = View(_print_swept, lambda swept: swept.entry, notes=lambda swept: _note_unread(swept.survey))
-WRITTEN = View(_print_written, lambda written: written.entry)
+SWEPT = View(_print_swept, lambda swept: swept.entry, notes=_note_swept)
+WRITTEN = View(_print_written, lambda written: written.entry, notes=lambda one: print_notes(one.notes))
 QUESTIONS = View[Sequence[Question]](
     lambda found: _print_questions(found) if found else say("No question is open."), _each_json
 )

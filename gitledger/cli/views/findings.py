@@ -6,6 +6,7 @@ from gitledger.cli.terminal.output import Styled, print_some
 from gitledger.gate.findings import Finding
 
 PROBLEM = Styled("problem:", "red")
+NOTE = Styled("note:", "cyan")
 WARNING = Styled("warning:", "yellow")
 
 

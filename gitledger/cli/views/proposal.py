@@ -32,3 +32,11 @@ def _print(proposal: Proposal) -> None:
 
 
 PROPOSAL = View(_print, lambda proposal: proposal.entry, notes=_print_notes)
+
+
+def proposal_or(when_none: str) -> View[Proposal | None]:
+    return View(
+        lambda proposal: _print(proposal) if proposal else say(when_none),
+        lambda proposal: proposal and proposal.entry,
+        notes=lambda proposal: _print_notes(proposal) if proposal else None,
+    )

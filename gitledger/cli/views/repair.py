@@ -24,6 +24,8 @@ def _synced_json(synced: Synced) -> Json:
 
 
 def _print_problems(synced: Synced) -> None:
+    if synced.silent_remote:
+        tell(f"note: {synced.silent_remote} did not answer, so the reviews that it keeps were not fetched")
     fix = "git fetch --all and sync again, or `git chg recover -m WHY`"
     print_findings(tell, [one._replace(fix=fix) for one in synced.problems], Styled("still wrong:", "red"))
 

@@ -3,7 +3,7 @@
 from gitledger.actions.status import Status
 from gitledger.cli.terminal.output import Styled, print_some, risk, say, table
 from gitledger.cli.views.change import status_word
-from gitledger.cli.views.findings import PROBLEM, WARNING, print_findings
+from gitledger.cli.views.findings import NOTE, PROBLEM, WARNING, print_findings
 from gitledger.cli.views.view import View
 from gitledger.kinds.kind import Pending
 from gitledger.ledger.canonical import Json
@@ -22,6 +22,7 @@ def _print(status: Status) -> None:
         _print_pending(pending)
     print_findings(say, status.problems, PROBLEM)
     print_findings(say, status.warnings, WARNING)
+    print_findings(say, status.notes, NOTE)
     if not status.hooks_installed:
         server = " --server" if status.is_bare else ""
         say(f"This clone has no git chg hooks yet. Next: git chg hooks install{server}")
@@ -79,6 +80,8 @@ def _json(status: Status) -> Json:
         "rejected": [change.summary() for change in status.turned_down],
         "problems": [problem.to_json() for problem in status.problems],
         "warnings": [warning.to_json() for warning in status.warnings],
+        "format": status.format,
+        "notes": [note.to_json() for note in status.notes],
         **{pending.key: [name for name, _ in pending.items] for pending in status.pending},
     }
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from gitledger.actions.verify import Verified, VerifiedClones
 from gitledger.cli.terminal.output import Styled, say
-from gitledger.cli.views.findings import PROBLEM, WARNING, print_findings
+from gitledger.cli.views.findings import NOTE, PROBLEM, WARNING, print_findings
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
 from gitledger.text import plural
@@ -12,6 +12,7 @@ from gitledger.text import plural
 
 def _print(verified: Verified) -> None:
     report, tip, ledger_only = verified
+    print_findings(say, report.notes, NOTE)
     print_findings(say, report.warnings, WARNING)
     print_findings(say, report.problems, PROBLEM)
     warnings = plural(len(report.warnings), "warning")

@@ -43,10 +43,10 @@ def _generates(view: "View") -> bool:
 
 
 def _rewrite_files(write: "Write", checked_out: bool) -> None:
-    if any(record.kind == SCHEMA for record in write.added.values()):
+    if has_entries(write.ledger.view) or any(record.kind == SCHEMA for record in write.added.values()):
         from gitledger.kinds.memory import guard
 
-        guard.mend(write, checked_out)
+        guard.follow(write, checked_out)
 
 
 def _mend_files(write: "Write") -> None:
@@ -83,7 +83,9 @@ def _awaiting_reviewer(view: "View") -> list[str]:
         return []
     from gitledger.kinds.memory.memory import Memory
 
-    if not (waiting := Memory(view).waiting):
+    memory = Memory(view)
+    # One that a change asks to admit is reviewed as that change.
+    if not (waiting := [one for one in memory.waiting if one.is_cleared or not memory.proposals_for(one)]):
         return []
     count = plural(len(waiting), "standing decision")
     return [f"{count} that a reviewer has yet to confirm; see `git chg decision list`"]
@@ -113,7 +115,7 @@ KIND = RecordKind(
     problems=_problems,
     generated_files=FILES,
     generates=_generates,
-    after_copy=_rewrite_files,
+    before_commit=_rewrite_files,
     mend_files=_mend_files,
     stage_files_mid_merge=_stage_files_mid_merge,
     change_sections=_change_sections,

@@ -6,6 +6,7 @@ So a decision outlives its reviewer's place on the team, and a key that comes or
 from typing import NamedTuple
 
 from gitledger.errors import ChgError
+from gitledger.gate.quorums import sole_reviewer
 from gitledger.gate.trust import Trust
 from gitledger.git.objects import GitTree
 from gitledger.git.view import View
@@ -17,6 +18,8 @@ class Rights(NamedTuple):
     reviewer: bool
     registered: bool
     may_ask: bool  # May open a question or a reading, as they may propose.
+    is_old: bool  # It reached the branch under format 1.
+    is_alone: bool  # It is signed by the sole reviewer.
 
 
 class _Turn(NamedTuple):
@@ -42,6 +45,8 @@ class Authority:
             any(trust.reviewer(record) for trust in rules),
             registered,
             registered or any(not trust.policy.registered_proposers_only for trust in rules),
+            any(trust.policy.format < 2 for trust in rules),
+            any((name := trust.signer(record)) and name == sole_reviewer(trust) for trust in rules),
         )
 
     def _rules_on_arrival(self, record: Record) -> list[Trust]:

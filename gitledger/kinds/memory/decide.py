@@ -11,6 +11,7 @@ from gitledger.kinds.memory.model import STANDING, SUPERSEDED, WAITING, Decision
 from gitledger.kinds.memory.search import possible_conflicts
 from gitledger.kinds.memory.session import Session, clean, clean_line, next_number
 from gitledger.ledger.canonical import Json
+from gitledger.ledger.schema import APPROVED, REJECTED
 
 
 class Wording(NamedTuple):
@@ -37,6 +38,7 @@ class Recorded(NamedTuple):
     entry: Json
     decision: Decision
     related: list[Decision]  # Standing decisions on the same subject that it does not supersede.
+    notes: list[str]
 
 
 def add_decision(
@@ -47,7 +49,7 @@ def add_decision(
     no_conflict: bool = False,
     reading: Reading | None = None,
 ) -> Recorded:
-    """A reviewer's stands at once. Anyone else's, and an agent's, waits for `confirm`."""
+    """A reviewer's stands once it is admitted. Anyone else's, and an agent's, needs a reviewer's word."""
     memory = session.memory
     title = clean_line(wording.title, "the title", "TITLE")
     source = clean_line(wording.source, "who decided", "--source WHO")
@@ -70,9 +72,10 @@ def add_decision(
         no_conflict=[one.hash for one in related],
         reading=reading and reading.hash,
     )
-    verb = "Decide" if session.is_reviewer else "Enter"
+    session.tell_of_flags(entry)
+    verb = "Decide" if session.is_reviewer and not session.needs_admission else "Enter"
     session.commit(f"{verb} D-{entry['number']:03}: {title}", text)
-    return Recorded(entry, _now(session, entry["entry_hash"]), related)
+    return Recorded(entry, _now(session, entry["entry_hash"]), related, session.notes)
 
 
 def confirm_decision(
@@ -94,8 +97,10 @@ def confirm_decision(
         supersedes=sorted({one.hash for one in more}),
         no_conflict=[one.hash for one in related],
     )
+    session.answer_proposal(decision, APPROVED, f"Confirm {decision.id}.")
+    session.tell_of_flags(decision.entry)
     session.commit(f"Confirm {decision.id}: {decision['title']}")
-    return Recorded(entry, _now(session, decision.hash), related)
+    return Recorded(entry, _now(session, decision.hash), related, session.notes)
 
 
 def decline_decision(session: Session, typed: str, why: str | None) -> Recorded:
@@ -103,8 +108,9 @@ def decline_decision(session: Session, typed: str, why: str | None) -> Recorded:
     if decision.key != session.write.identity.public_key:
         session.need_reviewer("decline another's entry")
     entry = session.add(entries.DECLINE, of=decision.hash, text=clean(why, "the reason", "-m WHY"))
+    session.answer_proposal(decision, REJECTED, entry["text"])
     session.commit(f"Decline {decision.id}: {decision['title']}", entry["text"])
-    return Recorded(entry, _now(session, decision.hash), [])
+    return Recorded(entry, _now(session, decision.hash), [], session.notes)
 
 
 def supersedable(decision: Decision) -> Decision:

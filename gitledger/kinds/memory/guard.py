@@ -53,6 +53,17 @@ def mend(write: Write, checked_out: bool = True) -> None:
         put_files(write, wrong, replaceable=() if checked_out else list(wrong))
 
 
+def follow(write: Write, checked_out: bool) -> None:
+    """As `mend`, where the write brings entries, admits some, or upgrades the ledger."""
+    before, after = write.ledger.view, write.preview()
+    has_brought = write.has_brought and any(record.kind == SCHEMA for record in write.added.values())
+    if has_brought or (before.state.admitted, before.trust.format) != (
+        after.state.admitted,
+        after.trust.format,
+    ):
+        mend(write, checked_out)
+
+
 def is_mid_merge(repo: Repo) -> bool:
     """Also a rebase, a cherry-pick or a revert, and a squash that stopped on one of our files."""
     if repo.work_tree is None:
@@ -96,7 +107,13 @@ def _once_committed(history: History, tree: GitTree) -> View | None:
 
 def _inputs(view: View) -> object:
     records = {record.hash for record in view.all_of_kind(SCHEMA)}
-    return records, view.state.custody.excused_paths(), [view.tree.node(path) for path in FILES]
+    return (
+        records,
+        set(view.state.admitted),
+        view.trust.format,
+        view.state.custody.excused_paths(),
+        [view.tree.node(path) for path in FILES],
+    )
 
 
 def _wrong_files(view: View, memory: Memory | None = None) -> dict[str, bytes]:

@@ -3,8 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from gitledger.gate.state import Landing
+from gitledger.gate.status import WITHDRAWN, judge
 from gitledger.git.view import View
 from gitledger.kinds.memory import SCHEMA, entries
 from gitledger.kinds.memory.authority import Authority, Rights
@@ -21,6 +24,9 @@ from gitledger.kinds.memory.model import (
     find,
 )
 from gitledger.ledger.canonical import Json
+from gitledger.ledger.chain import parents_first
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import REJECTED
 
 _HASH_DIGITS = 6
 
@@ -29,31 +35,37 @@ class _Signed(NamedTuple):
     entry: Json
     key: str
     rights: Rights
+    is_cleared: bool  # It may reach agents.
 
 
 class Memory:
     """Every decision, question and reading of one branch, by number."""
 
     def __init__(self, view: View) -> None:
+        self._view = view
         self._by_type: dict[str, list[_Signed]] = defaultdict(list)
         for signed in _read(view):
             self._by_type[signed.entry["entry_type"]].append(signed)
         self.decisions = self._items(Decision, entries.DECISION, lambda rights: True)
         self.questions = self._items(Question, entries.QUESTION, lambda rights: rights.may_ask)
         self.readings = self._items(Reading, entries.READING, lambda rights: rights.may_ask)
-        self.notes = [one.entry for one in self._by_type[entries.NOTES] if one.rights.reviewer]
+        self.notes = [
+            one.entry for one in self._by_type[entries.NOTES] if one.rights.reviewer and one.is_cleared
+        ]
         self._settle_decisions()
         self._settle_questions()
         self._settle_readings()
         _name(self.decisions, lambda one: bool(one.confirmed_by))
-        _name(self.questions, lambda one: True)
-        _name(self.readings, lambda one: True)
+        _name(self.questions, lambda one: one.is_cleared)
+        _name(self.readings, lambda one: one.is_cleared)
 
     @property
     def in_use(self) -> bool:
         """Until it is, the two files are the repository's own business."""
-        decided = any(one.verified or one.confirmed_by for one in self.decisions)
-        return bool(decided or self.questions or self.readings or self.notes)
+        decided = any((one.verified and one.is_cleared) or one.confirmed_by for one in self.decisions)
+        others = [*self._by_type[entries.QUESTION], *self._by_type[entries.READING]]
+        asked = any(one.rights.may_ask and (one.is_cleared or one.rights.is_old) for one in others)
+        return bool(decided or asked or self.notes)
 
     @property
     def standing(self) -> list[Decision]:
@@ -69,7 +81,7 @@ class Memory:
 
     @property
     def open_questions(self) -> list[Question]:
-        return [one for one in self.questions if one.is_open]
+        return [one for one in self.questions if one.is_open and one.is_cleared]
 
     @property
     def in_force(self) -> list[Reading]:
@@ -88,9 +100,36 @@ class Memory:
     def reading(self, typed: str) -> Reading:
         return find(Reading, self.readings, typed)
 
+    def proposals_for(self, item: Item) -> list[Record]:
+        """Those of its author or of a reviewer that ask to admit it, oldest first."""
+        trust = self._view.trust
+        found = [
+            one for one in self._admissions.get(item.hash, ()) if one.key == item.key or trust.reviewer(one)
+        ]
+        return parents_first(found)
+
+    @cached_property
+    def _admissions(self) -> dict[str, list[Record]]:
+        by_entry = defaultdict(list)
+        for proposal in self._view.admission_proposals():
+            for name in proposal.admits:
+                by_entry[name].append(proposal)
+        return by_entry
+
+    def _admission_of(self, entry: Json) -> Landing | None:
+        proposal = self._view.state.admitted.get(entry["entry_hash"])
+        return self._view.landing(proposal) if proposal else None
+
+    def _turned_down_by(self, decision: Decision) -> str:
+        for proposal in self.proposals_for(decision)[-1:]:
+            verdict = judge(proposal, self._view, self._view.trust)
+            if verdict.status in (REJECTED, WITHDRAWN):
+                return (*verdict.objections, proposal)[0].author
+        return ""
+
     def _items(self, kind: type[AnyItem], entry_type: str, counts: Callable[[Rights], bool]) -> list[AnyItem]:
         signed = [one for one in self._by_type[entry_type] if counts(one.rights)]
-        items = [kind(one.entry, one.rights.registered, one.key) for one in signed]
+        items = [kind(one.entry, one.rights.registered, one.key, one.is_cleared) for one in signed]
         return sorted(items, key=lambda item: item.number)
 
     def _about(self, entry_type: str, items: Sequence[AnyItem]) -> Iterator[tuple[AnyItem, _Signed]]:
@@ -102,19 +141,27 @@ class Memory:
     def _updates(self, entry_type: str, items: Sequence[AnyItem]) -> Iterator[tuple[AnyItem, Json]]:
         """An unregistered key may touch only what it opened itself."""
         for item, signed in self._about(entry_type, items):
-            if signed.rights.registered or (signed.key == item.key and not item.verified):
+            if signed.is_cleared and (
+                signed.rights.registered or (signed.key == item.key and not item.verified)
+            ):
                 yield item, signed.entry
 
     def _settle_decisions(self) -> None:
         by_hash = {one.hash: one for one in self.decisions}
         replaced = {one.hash: set(one.entry.get("supersedes", ())) for one in self.decisions}
         for signed in self._by_type[entries.DECISION]:
-            if signed.rights.reviewer:
-                by_hash[signed.entry["entry_hash"]].confirmed_by = signed.entry["author"]
+            decision, landing = by_hash[signed.entry["entry_hash"]], self._admission_of(signed.entry)
+            if signed.rights.reviewer and signed.is_cleared:
+                decision.confirmed_by = signed.entry["author"]
+            elif landing:
+                decision.confirmed_by = ", ".join(landing.approvers)
         for decision, signed in self._about(entries.CONFIRMATION, self.decisions):
-            if signed.rights.reviewer:
+            rights = signed.rights
+            if rights.reviewer and (rights.is_old or rights.is_alone or self._admission_of(decision.entry)):
                 decision.confirmed_by = decision.confirmed_by or signed.entry["author"]
-                replaced[decision.hash].update(signed.entry.get("supersedes", ()))
+                replaced[decision.hash].update(
+                    signed.entry.get("supersedes", ()) if signed.is_cleared else ()
+                )
         for decision, signed in self._about(entries.DECLINE, self.decisions):
             if signed.rights.reviewer or signed.key == decision.key:
                 decision.declined_by = signed.entry["author"]
@@ -123,9 +170,11 @@ class Memory:
             decision.supersedes = sorted((old for old in named if old and old.confirmed_by), key=_place)
             for old in decision.supersedes if decision.confirmed_by else ():
                 old.superseded_by.append(decision)
-        questions = {one.hash: one for one in self.questions}
+        for decision in self.waiting:
+            decision.declined_by = self._turned_down_by(decision)
+        questions = {one.hash: one for one in self.questions if one.is_cleared}
         for decision, signed in self._about(entries.SWEEP, self.decisions):
-            if signed.rights.registered:
+            if signed.rights.registered and signed.is_cleared:
                 left = [questions[name] for name in signed.entry.get("questions", ()) if name in questions]
                 decision.sweeps.append(Sweep(signed.entry, left))
 
@@ -157,7 +206,14 @@ def _read(view: View) -> Iterator[_Signed]:
             continue
         entry = view.entry(record)
         if entries.is_well_formed(entry):
-            yield _Signed(entry, record.key, authority.rights(record))
+            rights = authority.rights(record)
+            yield _Signed(entry, record.key, rights, _is_cleared(view, entry, rights))
+
+
+def _is_cleared(view: View, entry: Json, rights: Rights) -> bool:
+    if view.trust.format < 2 or entry["entry_hash"] in view.state.admitted:
+        return True
+    return rights.registered if rights.is_old else rights.is_alone and not entry.get("needs_review")
 
 
 def _place(item: Item) -> tuple[int, str]:

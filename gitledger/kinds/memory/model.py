@@ -23,6 +23,7 @@ class Item:
     entry: Json
     verified: bool  # Signed with a registered key.
     key: str
+    is_cleared: bool = True  # It may reach agents, which in format 2 takes a review.
     id: str = ""  # `D-007`; where the number is shared, with the start of the entry's hash.
 
     @property
@@ -105,10 +106,14 @@ class Question(Item):
     def is_open(self) -> bool:
         return self.closure is None and not self.entry.get("closed")
 
+    @property
+    def status(self) -> str:
+        return "closed" if not self.is_open else "open" if self.is_cleared else WAITING
+
     def to_json(self) -> Json:
         return {
             **self._json("text", "date"),
-            "status": "open" if self.is_open else "closed",
+            "status": self.status,
             "decision": self.decision.id if self.decision else None,
             "finding": (self.closure.get("text") if self.closure else self["status"]) or None,
         }
@@ -124,7 +129,9 @@ class Reading(Item):
 
     @property
     def status(self) -> str:
-        return CONFIRMED if self.decision else DROPPED if self.drop else IN_FORCE
+        return (
+            CONFIRMED if self.decision else DROPPED if self.drop else IN_FORCE if self.is_cleared else WAITING
+        )
 
     @property
     def is_expired(self) -> bool:

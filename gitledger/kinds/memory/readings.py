@@ -9,7 +9,7 @@ from gitledger.dates import parse_day, today
 from gitledger.errors import BadInput, Refused
 from gitledger.kinds.memory import entries
 from gitledger.kinds.memory.decide import Recorded, Wording, add_decision
-from gitledger.kinds.memory.model import IN_FORCE, Reading
+from gitledger.kinds.memory.model import IN_FORCE, WAITING, Reading
 from gitledger.kinds.memory.questions import open_questions
 from gitledger.kinds.memory.session import Session, clean, clean_line, next_number
 from gitledger.ledger.canonical import Json
@@ -120,7 +120,7 @@ def drop_reading(session: Session, typed: str, why: str | None, fixed: Sequence[
 
 def _in_force(session: Session, typed: str) -> Reading:
     reading = session.memory.reading(typed)
-    if reading.status != IN_FORCE:
+    if reading.status not in (IN_FORCE, WAITING):
         raise Refused("reading-ended", f"{reading.id} was {reading.status}", "git chg reading list --all")
     return reading
 

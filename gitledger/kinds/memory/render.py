@@ -58,7 +58,7 @@ def render(memory: Memory) -> dict[str, bytes]:
     if not memory.in_use:
         return {}
     sections = ("\n\n".join(_decision(one)) + "\n" for one in memory.decisions if one.confirmed_by)
-    questions = QUESTIONS_HEAD + "".join(map(_question_row, memory.questions))
+    questions = QUESTIONS_HEAD + "".join(_question_row(one) for one in memory.questions if one.is_cleared)
     readings = READINGS_HEAD + "".join(map(_reading_row, memory.in_force))
     return {
         DECISIONS_FILE: "\n".join([DECISIONS_HEAD, *sections]).encode(),

@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 
+from gitledger.changes.advice import how_to_get_approved
+from gitledger.changes.approvals import Decision, add_review, add_withdrawal
 from gitledger.changes.contents import Content
 from gitledger.changes.pending import Workspace, refuse_overwriting
+from gitledger.changes.propose import is_mine
+from gitledger.changes.query import describe
 from gitledger.errors import BadInput, Refused
+from gitledger.gate.quorums import sole_reviewer
+from gitledger.gate.status import judge
 from gitledger.git.writer import Write
 from gitledger.kinds.memory import FILES, SCHEMA
-from gitledger.kinds.memory.entries import MAX_NUMBER
+from gitledger.kinds.memory.admission import propose_admission, scan_entry
+from gitledger.kinds.memory.entries import CONFIRMATION, DECISION, DECLINE, MAX_NUMBER
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.model import Item
 from gitledger.kinds.memory.render import render
 from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import APPROVED
 from gitledger.ledger.signers import person
 from gitledger.ledger.versions import FILE
 from gitledger.scan.secrets import find_secrets
@@ -26,6 +35,9 @@ class Session:
     def __init__(self, write: Write, agent: str | None = None) -> None:
         self.write, self.agent = write, agent
         self.memory = Memory(write.ledger.view)
+        self.notes: list[str] = []  # For whoever made the entries.
+        self._to_admit: list[Json] = []
+        self._proposals: list[Record] = []
 
     @property
     def is_registered(self) -> bool:
@@ -36,6 +48,12 @@ class Session:
     def is_reviewer(self) -> bool:
         reviewers = self.write.ledger.trust.reviewers
         return not self.agent and self.is_registered and person(self.write.identity.email) in reviewers
+
+    @property
+    def needs_admission(self) -> bool:
+        trust = self.write.ledger.trust
+        is_alone = self.is_registered and person(self.write.identity.email) == sole_reviewer(trust)
+        return trust.format >= 2 and not is_alone
 
     def need_reviewer(self, action: str) -> None:
         if not self.is_reviewer:
@@ -61,15 +79,67 @@ class Session:
     def add(self, entry_type: str, **fields: object) -> Json:
         """Empty fields are left out."""
         given = {name: value for name, value in fields.items() if value or name == "number"}
-        return self.write.add_authored(SCHEMA, entry_type, given, self.agent)
+        is_answer = entry_type == DECLINE or (entry_type == CONFIRMATION and "supersedes" not in given)
+        if not is_answer and self._is_risky_and_unwatched(entry_type, given):
+            given["needs_review"] = True
+        entry = self.write.add_authored(SCHEMA, entry_type, given, self.agent)
+        if not is_answer and (self.needs_admission or "needs_review" in given):
+            self._to_admit.append(entry)
+        return entry
+
+    def answer_proposal(self, decision: Item, verdict: str, why: str) -> None:
+        """A reviewer's answer to a decision is their review of the change that asks to admit it."""
+        ledger = self.write.ledger
+        proposals = [one for one in self.memory.proposals_for(decision) if describe(ledger, one).is_open]
+        is_admitted = decision.hash in ledger.state.admitted
+        if verdict == APPROVED and self.needs_admission and not (proposals or is_admitted):
+            self._proposals.append(propose_admission(self.write, [decision.entry], self.agent))
+        for proposal in proposals[-1:]:
+            if proposal.admits != (decision.hash,):
+                message = f"{decision.id} is reviewed together with other entries, as {proposal.change_id}"
+                raise Refused("reviewed-together", message, f"git chg show {proposal.change_id}")
+            if verdict != APPROVED and is_mine(ledger, proposal):
+                add_withdrawal(self.write, proposal, why, self.agent)
+            else:
+                add_review(self.write, Decision(proposal, verdict, why))
+                self._proposals += [proposal] if verdict == APPROVED else []
+
+    def tell_of_flags(self, entry: Json) -> None:
+        self.notes += [
+            f"{flag.severity} risk: {flag.title} [{flag.rule}]"
+            for flag in scan_entry(self.write.ledger.view, entry).risk_flags
+        ]
+
+    def _is_risky_and_unwatched(self, entry_type: str, fields: Json) -> bool:
+        """Somebody who works alone is asked only about what their agent wrote and the scan flags.
+
+        An agent's decision waits for them in any case.
+        """
+        view = self.write.ledger.view
+        if view.trust.format < 2 or self.needs_admission or not self.agent or entry_type == DECISION:
+            return False
+        return scan_entry(view, fields | {"entry_type": entry_type}).risk_level not in ("none", "low")
 
     def stage(self, imported: Sequence[str] = ()) -> None:
         """Adds the files to the write. Those in `imported` have just been read in, and may be replaced."""
-        was_in_use, self.memory = self.memory.in_use, Memory(self.write.preview())
+        if self._to_admit:
+            self._proposals.append(propose_admission(self.write, self._to_admit, self.agent))
+            self._to_admit = []
+        view = self.write.preview()
+        was_in_use, self.memory = self.memory.in_use, Memory(view)
+        self.notes += [self._what_it_needs(one) for one in self._proposals if not view.landing(one.hash)]
         files = render(self.memory)
-        if files and not was_in_use:
+        if (files or self._proposals) and not was_in_use:
             _refuse_taking_over(self.write, [path for path in FILES if path not in imported])
         put_files(self.write, files, replaceable=imported)
+
+    def _what_it_needs(self, proposal: Record) -> str:
+        trust = self.write.ledger.trust
+        lacking = "; ".join(judge(proposal, self.write.with_added(), trust).lacking)
+        return (
+            f"agents get this once {proposal.change_id} (risk {proposal.risk_level}) is approved. It needs "
+            f"{lacking}. Next: {how_to_get_approved(proposal, trust, committed=False)}"
+        )
 
     def commit(self, subject: str, body: str = "") -> None:
         self.stage()

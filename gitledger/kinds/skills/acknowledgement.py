@@ -7,6 +7,7 @@ from gitledger.formats.tables import code_span
 from gitledger.gate.findings import Finding
 from gitledger.gate.quorums import proposer_of
 from gitledger.gate.status import PROPOSED, judge
+from gitledger.gate.trust import Trust
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.view import View
 from gitledger.kinds.skills.compared import SkillChange, changed_paths, skill_changes
@@ -65,7 +66,8 @@ def _by_approval(change: SkillChange, head: View, paths: Iterable[str], landed: 
     approvers: set[str] = set()
     for record in landed:
         if any(map(change.holds, record.files)):
-            if not (people := _in_favour(record, head)):
+            at_landing = head.events.rules_at_landing.get(record.hash, head.trust)
+            if not (people := _in_favour(record, head, at_landing) or _in_favour(record, head, head.trust)):
                 return Ruling(change, problem=_finding(change, _APPROVE.format(record.change_id)))
             approvers |= people
     shown_in = {change.full_path(uses[0].path) for uses in change.difference.added.values()}
@@ -83,9 +85,8 @@ def _way_to_approval(head: View, path: str) -> str:
     return "run `git chg propose -m WHY`, and " + _APPROVE.format("ID")
 
 
-def _in_favour(record: Record, head: View) -> set[str]:
+def _in_favour(record: Record, head: View, trust: Trust) -> set[str]:
     """A delegated level lands with no approval, which acknowledges nothing."""
-    trust = head.events.rules_at_landing.get(record.hash, head.trust)
     standing = judge(record, head, trust).standing
     people = {name for name, decision in standing.items() if decision.decision == APPROVED}
     proposer = {proposer_of(record, trust)}

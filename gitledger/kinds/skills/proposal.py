@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from gitledger.changes.assessment import Draft
 from gitledger.changes.contents import content_set_by
-from gitledger.changes.draft import Draft
 from gitledger.git.view import View
 from gitledger.kinds.skills import trees
 from gitledger.kinds.skills.capability import Kind
@@ -26,6 +26,8 @@ def annotate(draft: Draft) -> None:
     if changes := changes_of(draft):
         draft.flags += _flags(changes)
         draft.fields |= _fields(changes[:_MAX_RECORDED_SKILLS])
+        if any(change.difference.added for change in changes):  # So it is never delegated.
+            draft.fields["review_flags"] = ["It adds a capability to a skill."]
 
 
 def changes_of(draft: Draft) -> list[SkillChange]:

@@ -59,7 +59,6 @@ class Validator:
     fetch: Fetcher | None = None
     expected: Identity | None = None
     at_hand: Files | None = None
-    rescan: bool = True  # A hook has time for the hashes, but not to scan each skill again.
 
     def check(self, found: Iterable[SkillRecord], *, forgiving: bool) -> Report:
         """Rules 1 to 3. `forgiving`: a faulty attestation only warns once a sound one has its digest."""
@@ -113,7 +112,7 @@ class Validator:
             absent = Verdict(
                 UNCHECKED, f"the hashes of {one.name} were not recomputed: its files are not here"
             )
-            verdicts |= {"content": absent} if files is None else _against(one, manifest, files, self.rescan)
+            verdicts |= {"content": absent} if files is None else _against(one, manifest, files)
         return verdicts
 
     def _local_copy(self, one: SkillRecord) -> Files | None:
@@ -146,11 +145,9 @@ class Validator:
         return Verdict(VERIFIED, str(source)), files
 
 
-def _against(one: SkillRecord, manifest: Json, files: Files, rescan: bool) -> dict[str, Verdict]:
+def _against(one: SkillRecord, manifest: Json, files: Files) -> dict[str, Verdict]:
     if content.content_hash(files) != one.content_hash:
         return {"content": Verdict(FAILED, f"the content hash of {one.name} is not that of its files")}
-    if not rescan:
-        return {"content": Verdict(VERIFIED, "")}
     return {"content": Verdict(VERIFIED, ""), "manifest": _completeness(one, manifest, files)}
 
 

@@ -19,7 +19,7 @@ def _items(memory: Memory) -> Iterator[Json]:
         later = (*(newer.entry for newer in one.superseded_by), *(sweep.entry for sweep in one.sweeps))
         yield item(one, one.status, *later, by=one.confirmed_by)
     for question in memory.questions:
-        yield item(question, "open" if question.is_open else "closed", question.closure)
+        yield item(question, question.status, question.closure)
     for reading in memory.readings:
         yield item(reading, reading.status, reading.decision.entry if reading.decision else reading.drop)
 

@@ -1,0 +1,52 @@
+"""Proposing the newest format for an older ledger."""
+
+from pathlib import Path
+
+from gitledger.actions.propose import Proposal, describe_proposal, propose_with_policy
+from gitledger.actions.writing import writing
+from gitledger.changes.contents import Content, approved_content
+from gitledger.changes.draft import Details
+from gitledger.changes.pending import Workspace
+from gitledger.changes.policy_file import with_newest_format
+from gitledger.changes.propose import Selection, changes_here
+from gitledger.changes.query import is_stale
+from gitledger.errors import Refused
+from gitledger.gate.policy import NEWEST_FORMAT
+from gitledger.gate.trust import rules_text
+from gitledger.kinds import registry
+from gitledger.ledger.versions import mode_of, version_of
+
+
+def upgrade(
+    folder: Path | None, why: str | None = None, *, agent: str | None = None, with_files: bool | None = None
+) -> Proposal | None:
+    """None where the ledger has that format already."""
+    with writing(folder) as write:
+        ledger, path = write.ledger, write.ledger.layout.policy
+        if ledger.trust.policy.format == NEWEST_FORMAT:
+            return None
+        approved = ledger.state.approved_at(path).version or ""
+        text = with_newest_format(rules_text(path, approved_content(ledger.view, path) or b""))
+        policy, workspace = Content(mode_of(approved), text.encode()), Workspace(ledger)
+        for change in changes_here(ledger, {path}):
+            if (
+                change.is_open
+                and change.record.files[path].after == version_of(*policy)
+                and not is_stale(ledger, change.record)
+            ):
+                name = change.record.change_id
+                raise Refused(
+                    "nothing-to-propose", f"{name} proposes the upgrade already", f"git chg show {name}"
+                )
+        if workspace.versions([path])[path] not in (approved, version_of(*policy)):
+            message = f"{path} has edits that are not approved"
+            raise Refused("uncommitted-edits", message, "land them or set them aside, and run this again")
+        # Format 2 holds these to approval, and the ledger should pass `verify --strict` afterwards too.
+        attributes = workspace.contents(workspace.unapproved_attributes(ledger.state.approved_paths()))
+        selection = Selection({path: policy, **attributes}, None, frozenset(attributes))
+        reason = f"Upgrade the ledger to format {NEWEST_FORMAT}." if why is None else why
+        proposed = propose_with_policy(
+            write, selection, Details(reason, registry.annotate, agent=agent), with_files
+        )
+        note = "once this lands, every clone, server and CI job needs a git-chg that knows this format"
+        return describe_proposal(write, proposed._replace(notes=[*proposed.notes, note]))

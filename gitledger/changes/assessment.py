@@ -1,0 +1,196 @@
+"""The risk of a change comes from what it really does to the branch, whatever its proposer says."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from gitledger.changes.checkout_paths import OUTSIDE, Checkout
+from gitledger.changes.contents import Content, content_set_by, edits_of
+from gitledger.changes.references import Reached, References
+from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.reviews import replaced_by
+from gitledger.gate.state import Landing
+from gitledger.gate.team_rules import TeamRules
+from gitledger.git.view import RecordStore, View
+from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import RISK_LEVELS
+from gitledger.ledger.versions import SUBMODULE, SYMLINK, FileChange, Version, mode_of, version_from_json
+from gitledger.scan.engine import scan_edits
+from gitledger.scan.model import MAX_EVIDENCE, Edit, Flag, ScanResult
+
+_MOST_STEPS_BACK = 20
+_MOST_REACHED = 1000
+
+# Where a change landed on the branch, if that has been accepted.
+AcceptedLanding = Callable[[str], Landing | None]
+
+
+@dataclass
+class Draft:
+    """A change under assessment: being proposed, or recorded and now scanned again by a reviewer or gate."""
+
+    view: View  # Its tree has the files around the change, whose own may not be in it yet.
+    record_store: RecordStore
+    edits: list[Edit]
+    fields: Json  # The entry so far, `files` included. What is added here is stored only when proposing.
+    flags: list[Flag] = field(default_factory=list)
+
+    @property
+    def files(self) -> dict[str, FileChange]:
+        return {
+            path: FileChange(
+                file["base"], version_from_json(file["before"]), version_from_json(file["after"])
+            )
+            for path, file in self.fields.get("files", {}).items()
+        }
+
+
+# Lets the other kinds of record add their flags and fields, though this package cannot import them.
+Annotate = Callable[[Draft], None]
+
+
+def assess(draft: Draft, annotate: Annotate, accepted: AcceptedLanding, team: TeamRules) -> ScanResult:
+    fields = draft.fields
+    # A plan's risk comes from its impact, and not from its prose.
+    if "submits_plan" not in fields or fields.get("files") or fields.get("admits"):
+        draft.flags += scan_edits(draft.edits, team=team).risk_flags
+    annotate(draft)
+    if fields.get("files"):
+        _add_flags(draft, list(_put_back(draft, accepted)), team)
+        _add_what_it_leads_to(draft, team)
+        _add_what_small_steps_hide(draft, accepted, team)
+    return ScanResult.of(draft.flags)
+
+
+def reassess(
+    view: View,
+    record_store: RecordStore,
+    change: Record,
+    annotate: Annotate,
+    accepted: AcceptedLanding,
+    team: TeamRules | None = None,
+) -> ScanResult:
+    """Today's scan of a recorded change, whatever its proposer recorded."""
+    fields = {"files": {}, **record_store.entry(change)}
+    draft = Draft(view, record_store, edits_of(view, record_store, change), fields)
+    return assess(draft, annotate, accepted, team or view.trust.policy.team_rules)
+
+
+def _add_flags(draft: Draft, edits: list[Edit], team: TeamRules, above: str = "none") -> None:
+    known = {(flag.rule, flag.path, flag.evidence) for flag in draft.flags}
+    draft.flags += [
+        flag
+        for flag in (scan_edits(edits, team=team).risk_flags if edits else ())
+        if (flag.rule, flag.path, flag.evidence) not in known
+        and RISK_LEVELS.index(flag.severity) > RISK_LEVELS.index(above)
+    ]
+
+
+def _content_after(draft: Draft, path: str) -> bytes | None:
+    edit = next((edit for edit in draft.edits if edit.path == path), None)
+    base, before, _ = draft.files[path]
+    return edit.after if edit else content_set_by(draft.view, draft.record_store, base, path, before)
+
+
+def _put_back(draft: Draft, accepted: AcceptedLanding) -> Iterator[Edit]:
+    """Where the change that it replaces has landed, it starts from that one's result, whatever it claims."""
+    view, store, paths = draft.view, draft.record_store, set(draft.fields["files"])
+    replaced = store.get(draft.fields.get("replaces") or "")
+    for earlier in (replaced, *replaced_by(replaced, store, view.trust)) if replaced else ():
+        for path in sorted(paths.intersection(earlier.files)) if accepted(earlier.hash) else ():
+            paths.remove(path)
+            landed = content_set_by(view, store, earlier.hash, path, earlier.files[path].after)
+            yield Edit(path, landed, _content_after(draft, path))
+
+
+def _add_what_small_steps_hide(draft: Draft, accepted: AcceptedLanding, team: TeamRules) -> None:
+    """Scans from the last text that was accepted with a person's approval, in case the sum is worse."""
+    edits, files, levels = [], draft.files, [ScanResult.of(draft.flags).risk_level]
+    for edit in draft.edits:
+        start = files.get(edit.path)
+        for _ in range(_MOST_STEPS_BACK):
+            base = draft.record_store.get(start.base) if start else None
+            if (
+                not base
+                or edit.path not in base.files
+                or ((landed := accepted(base.hash)) and landed.approvers)
+            ):
+                break
+            start = base.files[edit.path]
+            levels.append(base.risk_level)
+        if start and start != files[edit.path]:
+            earlier = content_set_by(draft.view, draft.record_store, start.base, edit.path, start.before)
+            edits.append(edit._replace(before=earlier))
+    _add_flags(draft, edits, team, above=max(levels, key=RISK_LEVELS.index))
+
+
+def _add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
+    """An import or a link brings text before the agent, or takes it away, without changing that text."""
+    view, files = draft.view, draft.files
+    edits = {edit.path: edit for edit in draft.edits if edit.path in files}
+    old_files = _with(view, {path: _content(files[path].before, edit.before) for path, edit in edits.items()})
+    new_files = _with(view, {path: _content(files[path].after, edit.after) for path, edit in edits.items()})
+    # An edited file may be what a link stands for, and is then read as that kind of file.
+    links = [path for path, one in view.state.approved.items() if mode_of(one.version or "") == SYMLINK]
+    scope, starts = view.state.scope(edits), [*edits, *links]
+    before, after = (_all_reached(References(one, scope), starts) for one in (old_files, new_files))
+    hidden = []
+    for name in sorted(before.keys() | after.keys()):
+        old, new = before.get(name), after.get(name)
+        is_untouched = old and old == new and old.hop.path not in edits
+        if is_untouched or (old and not new and not old.is_loaded):
+            continue
+        own = edits.get(name, Edit(name, None, None))  # It may become a link, or cease to be one.
+        is_link = any(one and one.hop.path != name for one in (old, new))
+        old_text = _text(old_files, old) if old else own.before if is_link else None
+        new_text = _text(new_files, new) if new else own.after if is_link else None
+        if old_text != new_text and (edit := Edit(name, old_text, new_text)) != own:
+            hidden.append(edit)
+        if new and new.is_loaded and new != old:
+            _flag_if_out_of_control(draft, new)
+    _add_flags(draft, hidden, team)
+
+
+def _content(version: Version, data: bytes | None) -> Content | None:
+    return Content(mode_of(version), data) if version and data is not None else None
+
+
+def _with(view: View, contents: dict[str, Content | None]) -> Checkout:
+    return Checkout(view.source, view.tree, contents, contents.__getitem__)
+
+
+def _all_reached(references: References, starts: list[str]) -> dict[str, Reached]:
+    """By the path that the agent knows each by."""
+    reached: dict[str, Reached] = {}
+    waiting, seen = list(starts), set(starts)
+    while waiting:
+        for one in references.reached_from(waiting.pop()):
+            if one.hop.mode != SYMLINK and (one.is_loaded or one.read_as not in reached):
+                reached[one.read_as] = one
+            if (
+                one.hop.mode != OUTSIDE
+                and one.hop.path not in seen
+                and len(seen) < len(starts) + _MOST_REACHED
+            ):
+                seen.add(one.hop.path)
+                waiting.append(one.hop.path)
+    return reached
+
+
+def _text(checkout: Checkout, reached: Reached) -> bytes | None:
+    content = None if reached.hop.mode in (OUTSIDE, SUBMODULE) else checkout.content(reached.hop.path)
+    return content.data if content else None
+
+
+def _flag_if_out_of_control(draft: Draft, reached: Reached) -> None:
+    path, mode = reached.hop
+    if mode == OUTSIDE:
+        reason = "it is not a part of the repository"
+    elif compile_patterns(draft.view.trust.policy.exclude).match(path):
+        reason = "the policy excludes it"
+    else:
+        return
+    title = "Leads to a file that can change without review"
+    draft.flags.append(
+        Flag("CHG-LG-002", "ledger", "high", title, path[:MAX_EVIDENCE], None, reached.read_as, None, reason)
+    )

@@ -1,0 +1,23 @@
+"""`upgrade`."""
+
+from typing import Annotated
+
+import typer
+
+from gitledger.actions import upgrade as upgrading
+from gitledger.cli.options import Agent, AsJson, FilesToo
+from gitledger.cli.views.proposal import proposal_or
+
+app = typer.Typer()
+
+
+@app.command("upgrade")
+def upgrade(
+    why: Annotated[str | None, typer.Option("-m", "--message", metavar="WHY", help="The reason.")] = None,
+    agent: Agent = None,
+    with_files: FilesToo = None,
+    as_json: AsJson = False,
+) -> None:
+    """Propose the newest ledger format. It needs approval like any change of the policy."""
+    proposal = upgrading.upgrade(None, why, agent=agent, with_files=with_files)
+    proposal_or("This ledger has the newest format already.").show(proposal, as_json)
