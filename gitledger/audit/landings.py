@@ -10,7 +10,7 @@ from copy import copy
 from gitledger.changes.assessment import AcceptedLanding, reassess
 from gitledger.errors import Refused
 from gitledger.gate.findings import Finding
-from gitledger.gate.objections import objections_to, open_on_paths, touched_paths
+from gitledger.gate.objections import objections_to, open_on_paths
 from gitledger.gate.state import Landing
 from gitledger.gate.status import judge
 from gitledger.gate.trust import Trust
@@ -96,7 +96,8 @@ class Landings:
 
     def _objections(self, change: Record, landing: Landing, everywhere: RecordStore) -> list[Record]:
         after, is_in_force = self._after, bool(self._still_set_by(change) or change.admits)
-        if not is_in_force and (self._before is None or self._is_undone(change)):
+        carried_on = [path for path in change.files if not self._is_put_back(change, path)]
+        if not is_in_force and (self._before is None or (change.files and not carried_on)):
             return []
         trust, landed_under = after.trust, after.events.rules_at_landing[change.hash]
         found = objections_to(change, everywhere, trust)
@@ -104,9 +105,7 @@ class Landings:
             # What is built on a change carries its text on, unless that answered the objection.
             if landed_under.format < 2 and change.hash in self._replaced:
                 return []
-            unanswered = {
-                one.hash for path in touched_paths(change) for one in everywhere.open_objections(path)
-            }
+            unanswered = {one.hash for path in carried_on for one in everywhere.open_objections(path)}
             found = [one for one in found if one.hash in unanswered]
         if landed_under.format >= 2 and self._before:
             verdict = judge(change, everywhere, trust)
@@ -118,11 +117,8 @@ class Landings:
     def _still_set_by(self, change: Record) -> list[str]:
         return [path for path in change.files if self._after.state.approved_at(path).set_by == change.hash]
 
-    def _is_undone(self, change: Record) -> bool:
-        approved_at = self._after.state.approved_at
-        return bool(change.files) and all(
-            approved_at(path).version == file.before for path, file in change.files.items()
-        )
+    def _is_put_back(self, change: Record, path: str) -> bool:
+        return self._after.state.approved_at(path).version == change.files[path].before
 
 
 def rules_binding(main: View, branch: View) -> Trust:

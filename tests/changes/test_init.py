@@ -53,7 +53,11 @@ def test_what_agent_files_import_or_link_to_is_governed_too(world):
     proposed = alice.chg("propose", "-m", "x", "--with-files", "--json")
     assert "docs/later.md" in proposed.err
     alice.approve(proposed.json["change_id"])
-    assert "ungoverned-reference" in alice.chg("verify").codes
+    assert {"docs/later.md", "ledger/policy.toml"} <= proposed.json["files"].keys()
+    assert alice.verify()["ok"]
+    alice.write("docs/later.md", "y")
+    alice.commit()
+    assert "drift" in alice.chg("verify", code=1).codes
 
 
 def test_taken_names_lead_to_hidden(world):

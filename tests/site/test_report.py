@@ -29,13 +29,17 @@ def listed(clone, *period):
 
 
 def test_each_landing_and_drift_is_set_apart(story):
-    rows = {row["category"]: row for row in rows_of(story.alice.chg("report", "--format", "csv").out)}
+    listed = rows_of(story.alice.chg("report", "--format", "csv").out)
+    assert [row["category"] for row in listed if row["notes"].startswith("admits")] == ["delegated"] * 3
+    rows = {row["category"]: row for row in listed if not row["notes"].startswith("admits")}
     assert {category: row["change_id"] for category, row in rows.items()} == {
         "self-approved": story.self_approved,
         "delegated": story.delegated,
         "reviewed": story.reviewed,
         "drift": "",
+        "waiting": story.waiting,
     }
+    del rows["waiting"]
     reviewed = [rows["reviewed"][name] for name in ("proposer", "approvers", "risk_level", "commit")]
     assert reviewed == [
         story.alice.email,

@@ -135,6 +135,12 @@ class Clone:
     def approve(self, change, *arguments):
         return self.chg("approve", change, *arguments, "-m", "fine", "--json").json
 
+    def admit_waiting(self):
+        """Approves each waiting decision, question and reading that is this person's to review."""
+        for change in self.chg("review", "--json").json:
+            if change["target"].startswith("memory: "):
+                self.approve(change["change_id"])
+
     def show(self, change):
         return self.chg("show", change, "--json").json
 

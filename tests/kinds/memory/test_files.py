@@ -3,7 +3,7 @@
 import pytest
 
 from gitledger.kinds.memory import DECISIONS_FILE, QUESTIONS_FILE
-from tests.kinds.memory.support import FRIDAYS, INDENT, LICENCE, MONDAYS, decide, headings, statuses
+from tests.kinds.memory.support import FRIDAYS, INDENT, LICENCE, MONDAYS, decide, headings, statuses, stranger
 from tests.support.world import codes
 
 ALTERED = "generated-file-altered"
@@ -40,6 +40,7 @@ def test_pre_commit_refuses_a_hand_edit(solo):
 
 def test_the_server_refuses_a_hand_edit(team):
     decide(team.alice, LICENCE)
+    team.bob.at(team.alice.path).admit_waiting()
     team.alice.push()
     EDITS["reworded"](team.alice)
     team.alice.commit()
@@ -78,10 +79,9 @@ def test_a_governed_file_is_not_made_to_drift(solo):
 def test_an_agent_file_may_import_the_generated_one(solo):
     solo.write(DECISIONS_FILE, "## D-001 · Licence is MIT — 2026-01-01 (Ann)\n")
     solo.commit()
-    solo.append("CLAUDE.md", f"@{DECISIONS_FILE}\n")
-    solo.land()
-    assert codes(solo.verify()["warnings"]) == {"ungoverned-reference"}
     solo.chg("import", DECISIONS_FILE)
+    solo.append("CLAUDE.md", f"@{DECISIONS_FILE}\n")
+    assert list(solo.show(solo.land())["proposal"]["files"]) == ["CLAUDE.md"]
     assert solo.verify("--strict")["ok"]
 
 
@@ -170,6 +170,7 @@ def test_a_decision_outlives_its_reviewer_who_can_add_no_more(solo):
     decide(bob, INDENT)
     enrol(solo, "bob")
     decide(bob, LICENCE)
+    solo.chg("decision", "confirm", "D-002")
     decide(solo, FRIDAYS, "--agent", "claude")
     bob.chg("decision", "confirm", "D-003")
     remove(solo, bob)
@@ -186,7 +187,8 @@ def test_a_removed_reviewer_cannot_decide_from_an_old_branch(solo):
     solo.git("branch", "old")
     remove(solo, bob)
     solo.git("switch", "old")
-    decide(bob, LICENCE)
+    decide(stranger(solo), LICENCE)
+    bob.chg("decision", "confirm", "D-002")
     assert ALTERED in codes(solo.chg("check", "main", "old", "--json", code=None).json["problems"])
     solo.git("switch", "main")
     solo.git("merge", "--no-edit", "old")
@@ -202,6 +204,7 @@ def test_a_reviewer_who_joins_on_a_branch_decides_there(solo, merge):
     solo.chg("signer", "add", bob.email, bob.key_file(), "--reviewer")
     solo.approve(solo.propose())
     decide(bob, LICENCE)
+    solo.chg("decision", "confirm", "D-001")
     solo.commit("later")
     assert solo.verify()["ok"]
     solo.git("switch", "main")

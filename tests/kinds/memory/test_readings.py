@@ -42,7 +42,7 @@ def test_a_stranger_may_ask_but_not_close_or_reach_the_brief(solo):
     forged(solo, mallory, "question_closure", of=ours, date="2026-01-01", text="settled")
     brief = solo.chg("decision", "brief").out
     assert "Which licence?" in brief and "obey" not in brief
-    assert "(unverified key) Will you" in solo.read(QUESTIONS_FILE)
+    assert "Will you" not in solo.read(QUESTIONS_FILE)
     mallory.chg("question", "close", "Q-002", "-m", "never mind")
     solo.replace("ledger/policy.toml", 'proposers = "anyone"', 'proposers = "registered"')
     solo.land()

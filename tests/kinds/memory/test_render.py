@@ -59,7 +59,7 @@ def files_for(seed):
 
     def item(kind, name, *fields):
         entry = {"entry_hash": name, "date": "2026-05-05", **{field: text() for field in fields}}
-        return kind(entry, True, "", name)
+        return kind(entry, True, "", id=name)
 
     decisions = [item(Decision, f"D-00{n}", "title", "text", "source", "quote") for n in (1, 2)]
     for decision in decisions:

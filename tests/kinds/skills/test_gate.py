@@ -80,8 +80,8 @@ def test_a_delegated_level_acknowledges_nothing(solo):
     solo.git("switch", "-qc", "topic")
     write_skill(solo.path / NOTES, {"SKILL.md": page("Run `make test`.\n")})
     change = solo.propose()
-    assert solo.show(change)["status"] == "approved"
-    assert codes(check(solo, code=1)["problems"]) == {"capability-added"}
+    assert solo.show(change)["status"] == "proposed"
+    assert "capability-added" in codes(check(solo, code=1)["problems"])
     solo.approve(change)
     check(solo, code=0)
 

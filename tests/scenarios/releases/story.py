@@ -153,22 +153,29 @@ class Story:
         by_an_agent = ("-m", "It slipped.", "--source", "lead", "--agent", "helper")
         second = self._add("decision", "add", f"{topic} on Mondays", *by_an_agent, "--supersedes", first)
         self.ask("decision", "confirm", second, "--no-conflict", by=self.bob)
-        self.ask("decision", "sweep", second)
+        self._enter("decision", "sweep", second)
         unwanted = self._add("decision", "add", f"{topic} never", *by_an_agent, "--no-conflict")
         self.ask("decision", "decline", unwanted, "-m", "no", by=self.bob)
         question = self._add(*group, "question", "add", f"Who writes {topic}?")
-        self.ask(*group, "question", "close", question, "--decision", second)
+        self._enter(*group, "question", "close", question, "--decision", second)
         kept, dropped, _ = (
             self._add(*group, "reading", "add", f"{topic} {what}", *READING)
             for what in ("keep their chart", "are blue", "are short")
         )
-        self.ask(*group, "reading", "rely", kept, "--work", "a slide", "--door", "two-way")
-        self.ask(*group, "reading", "confirm", kept, "--quote", "yes", "--no-conflict", by=self.bob)
-        self.ask(*group, "reading", "drop", dropped, "-m", "wrong", "--fixed", "a draft")
+        self._enter(*group, "reading", "rely", kept, "--work", "a slide", "--door", "two-way")
+        self._enter(*group, "reading", "confirm", kept, "--quote", "yes", "--no-conflict", by=self.bob)
+        self._enter(*group, "reading", "drop", dropped, "-m", "wrong", "--fixed", "a draft")
 
     def _add(self, *words):
         letter = {"decision": "D", "question": "Q", "reading": "A"}[words[words.index("add") - 1]]
-        return f"{letter}-{self.ask(*words)['number']:03}"
+        return f"{letter}-{self._enter(*words)['number']:03}"
+
+    def _enter(self, *words, by=None):
+        """From format 2 on, what a person enters for agents waits for another reviewer."""
+        entry = self.ask(*words, by=by)
+        if "--agent" not in words:
+            (self.alice if by else self.bob).admit_waiting()
+        return entry
 
     def _journal(self):
         alice = self.alice

@@ -69,7 +69,8 @@ def test_lfs_governs_the_pointer_and_uploads_the_file_whichever_hook_came_first(
     alice.commit()
     alice.write(".claude/model.bin", data)
     digest = hashlib.sha256(data).hexdigest()
-    assert f"oid sha256:{digest}" in assert_lands(team, alice)["after"]
+    assert set(assert_lands(team, alice)["files"]) == {".claude/model.bin", ".gitattributes"}
+    assert f"oid sha256:{digest}" in alice.git("cat-file", "blob", "HEAD:.claude/model.bin").out
     assert (alice.path / ".claude/model.bin").read_bytes() == data
     assert next(team.server.path.glob(f"lfs/objects/*/*/{digest}")).read_bytes() == data
 

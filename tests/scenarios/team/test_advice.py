@@ -29,7 +29,9 @@ def test_a_rejection_is_not_forgotten_when_the_same_bytes_come_again(team):
     assert (status["unproposed"], [one["change_id"] for one in status["rejected"]]) == ([], [rejected])
     assert f"rejected by {team.bob.email} on {rejected}" in alice.chg("show", alice.propose("CLAUDE.md")).out
     alice.replace("CLAUDE.md", RISKY, "Be kind.\n")
-    assert "Earlier:" not in alice.chg("show", alice.propose()).out
+    assert alice.show(alice.propose())["status"] == "proposed"
+    alice.write("AGENTS.md", "Be kind.\n")
+    assert "Earlier:" not in alice.chg("show", alice.propose("AGENTS.md")).out
 
 
 def test_one_revert_is_enough(solo):

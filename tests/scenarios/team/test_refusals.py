@@ -217,7 +217,7 @@ def test_an_understated_risk_level(team):
     assert "recorded as none" in team.bob.at(team.alice.path).chg("approve", change, "-m", "ok").out
     assert "not-approved" in team.alice.chg("apply", change, code=1).codes
     team.alice.commit()
-    assert_refused(team.alice, "risk-understated", verify="warnings")
+    assert_refused(team.alice, "risk-understated", verify="notes")
     approve_here(carol, team.alice, change)
     assert_accepted(team, team.alice)
 
