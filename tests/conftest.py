@@ -11,7 +11,10 @@ QUICK = [
     for name in (
         "test_layout.py",
         "ledger",
-        *(f"gate/test_{name}.py" for name in ("against_reference", "custody", "landing", "rules", "status")),
+        *(
+            f"gate/test_{name}.py"
+            for name in ("against_reference", "custody", "format_2", "landing", "rules", "status")
+        ),
         "scan/test_engine.py",
         "scan/test_safeguards.py",
         "scan/test_settings.py",

@@ -58,10 +58,17 @@ class Gitea:
             with error:
                 return error.code, error.read().decode()
 
+    def open_pull_request(self, branch):
+        """Gitea answers 404 until it has taken note of the push."""
+        return self._post_until_not(404, f"repos/{USER}/agents/pulls", base="main", head=branch, title="More")
+
     def squash(self, number):
         """Gitea answers 405 while it works out whether the pull request conflicts."""
+        return self._post_until_not(405, f"repos/{USER}/agents/pulls/{number}/merge", Do="squash")
+
+    def _post_until_not(self, status, path, **body):
         deadline = time.monotonic() + 60
-        while (answer := self.post(f"repos/{USER}/agents/pulls/{number}/merge", Do="squash"))[0] == 405:
+        while (answer := self.post(path, **body))[0] == status:
             assert time.monotonic() < deadline, answer
             time.sleep(0.5)
         return answer
@@ -95,7 +102,7 @@ def test_push_pull_request_and_squash_merge(team, gitea):
     alice.append("CLAUDE.md", "More.\n")
     change = alice.propose()
     alice.push()
-    assert gitea.post(f"repos/{USER}/agents/pulls", base="main", head="topic", title="More")[0] == 201
+    assert gitea.open_pull_request("topic")[0] == 201
     status, said = gitea.squash(1)
     assert status == 409
     assert "[drift]" in said

@@ -1,0 +1,66 @@
+"""The rules that format 2 adds, beside what format 1 says of the same history, and the upgrade."""
+
+import json
+
+import pytest
+
+from tests.gate.simulator import BOB, POLICY, Branch, policy
+from tests.gate.two_formats import HISTORIES, VECTORS, play
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_the_formats_in_which_a_change_lands(name):
+    assert tuple(number for number in (1, 2) if play(name, number)[1]) == HISTORIES[name][1]
+
+
+@pytest.mark.parametrize("vector", json.loads(VECTORS.read_bytes())["replay"], ids=lambda one: one["why"])
+def test_the_published_histories(vector):
+    branch = Branch(adopt=False)
+    branch.files = {}
+    landed = [change.hash for edits in vector["commits"] for change in branch.commit(edits)]
+    assert (landed, sorted(branch.drift), branch.problems) == (vector["landed"], vector["drift"], [])
+
+
+def _repeat_of_a_rejected_change(branch, path):
+    branch.decide(BOB, branch.propose({path: f"no {path}"}), "rejected")
+    return branch.approved({path: f"no {path}"})
+
+
+def test_format_2_starts_at_the_commit_after_the_upgrade():
+    branch = Branch()
+    with_it, waiting = (_repeat_of_a_rejected_change(branch, path) for path in ("a.md", "b.md"))
+    upgrade = branch.approved({POLICY: policy(format=2)})
+    assert branch.verdict(waiting).status == "approved"
+    assert branch.apply(upgrade, with_it) == [with_it, upgrade]
+    assert branch.apply(waiting) == []
+    assert branch.drift == {"b.md"}
+
+
+def test_no_change_of_rules_lowers_the_format():
+    branch = Branch()
+    upgrade = branch.land({POLICY: policy(format=2)})
+    assert branch.apply(branch.approved({POLICY: policy()})) == []
+    assert branch.apply(branch.approved({POLICY: policy(format=1)})) == []
+    old = upgrade.files[POLICY]
+    second_thought = branch.approved(
+        {POLICY: policy(need=2)}, replaces=upgrade.hash, starts={POLICY: (old.base, old.before)}
+    )
+    assert branch.apply(second_thought) == []
+    assert branch.state.trust.format == 2
+    branch.land({POLICY: policy(format=2, need=2)})
+
+
+@pytest.mark.parametrize("lowered", [True, False])
+def test_a_new_root_keeps_the_format(lowered):
+    branch = Branch(policy(format=2))
+    branch.files[POLICY] = policy(need=2) if lowered else policy(need=2, format=2)
+    root = branch.adopt(previous={"ledger_id": branch.root.hash, "reason": "keys lost"})
+    branch.commit()
+    assert branch.state.trust.ledger_id == (branch.root if lowered else root).hash
+    assert [code for code, _ in branch.problems] == ["format-lowered"] * lowered
+
+
+def test_a_later_format_stops_this_release():
+    branch = Branch(policy(format=2))
+    assert branch.apply(branch.approved({POLICY: policy(format=3)})) == []
+    assert [code for code, _ in branch.problems] == ["policy-unknown-key"]

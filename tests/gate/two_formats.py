@@ -1,0 +1,311 @@
+"""Histories whose last change lands in one format and not in the other, or in both, or in neither.
+
+Each takes `start`, which makes a branch from the keys of a policy, and returns that change. Some of them are
+published in docs/vectors.json, which `python -m tests.gate.two_formats` writes again.
+"""
+
+import json
+from pathlib import Path
+
+from tests.gate.simulator import (
+    ALICE,
+    BOB,
+    CAROL,
+    DAVE,
+    EVE,
+    POLICY,
+    SIGNERS,
+    Branch,
+    Key,
+    owners,
+    policy,
+    signers,
+)
+
+VECTORS = Path(__file__).parents[2] / "docs/vectors.json"
+HISTORIES = {}
+CAROLS = owners(["pay/"], ["carol"])
+NEW_BOB, NEW_CAROL = Key("new bob", "bob"), Key("new carol", "carol")
+
+
+def lands_in(*formats, published=False):
+    def register(history):
+        HISTORIES[history.__name__] = (history, formats, published)
+        return history
+
+    return register
+
+
+def play(name, number):
+    """The branch after its last commit, and whether the last change landed there."""
+    branches = []
+
+    def start(*tail, **keys):
+        keys |= {"format": number} if number > 1 else {}
+        branches.append(Branch(policy(*tail, **keys)))
+        return branches[0]
+
+    change = HISTORIES[name][0](start)
+    return branches[0], change in branches[0].apply(change)
+
+
+def _rejected(branch, edits, verdict="rejected"):
+    change = branch.propose(edits)
+    return change, branch.decide(BOB, change, verdict)
+
+
+def _edited(branch, old, new):
+    assert old in branch.files[POLICY]
+    return {POLICY: branch.files[POLICY].replace(old, new)}
+
+
+def _plan(branch, scope):
+    draft = branch.authored(DAVE, "git-chg.plan/1", plan={"scopePaths": scope})
+    return branch.approved({}, submits_plan=draft.hash)
+
+
+@lands_in(1, published=True)
+def a_replacement_of_a_rejected_change(start):
+    branch = start()
+    first, _ = _rejected(branch, {"a.md": "no"})
+    return branch.approved({"a.md": "no."}, replaces=first.hash)
+
+
+@lands_in(1)
+def a_replacement_of_a_replacement(start):
+    branch = start()
+    first, _ = _rejected(branch, {"a.md": "no"}, "needs_changes")
+    second = branch.propose({"a.md": "no."}, replaces=first.hash)
+    return branch.approved({"a.md": "no.."}, replaces=second.hash)
+
+
+@lands_in(1, 2)
+def a_replacement_that_the_objector_approves(start):
+    branch = start()
+    first, _ = _rejected(branch, {"a.md": "no"})
+    return branch.approved({"a.md": "yes"}, [BOB], replaces=first.hash)
+
+
+@lands_in(1)
+def an_approval_that_the_objector_gave_before_the_objection(start):
+    branch = start()
+    first = branch.propose({"a.md": "no"})
+    second = branch.approved({"a.md": "no."}, [BOB], replaces=first.hash)
+    branch.decide(BOB, first, "rejected")
+    return second
+
+
+@lands_in(1, 2, published=True)
+def an_objection_that_another_reviewer_supersedes(start):
+    branch = start()
+    first, objection = _rejected(branch, {"a.md": "no"})
+    second = branch.propose({"a.md": "no."}, replaces=first.hash)
+    branch.decide(ALICE, second, supersedes=objection.decision_id)
+    return second
+
+
+@lands_in(1)
+def an_objection_that_the_proposer_supersedes(start):
+    branch = start()
+    _, objection = _rejected(branch, {"a.md": "no"})
+    second = branch.approved({"a.md": "no"}, by=CAROL)
+    branch.decide(CAROL, second, supersedes=objection.decision_id)
+    return second
+
+
+@lands_in(1, published=True)
+def rejected_bytes_from_another_author_at_another_path(start):
+    branch = start()
+    _rejected(branch, {"a.md": "no"})
+    return branch.approved({"b.md": "no"}, by=EVE)
+
+
+@lands_in(1, 2)
+def a_deletion_of_another_file_than_the_one_rejected(start):
+    branch = start()
+    _rejected(branch, {"a.md": None})
+    return branch.approved({"b.md": None})
+
+
+@lands_in(1, 2)
+def bytes_that_only_a_stranger_rejected(start):
+    branch = start()
+    branch.decide(EVE, branch.propose({"a.md": "no"}), "rejected")
+    return branch.approved({"a.md": "no"})
+
+
+@lands_in(1, published=True)
+def delegation_on_a_path_with_an_open_objection(start):
+    branch = start(need=0)
+    _rejected(branch, {"a.md": "no"})
+    return branch.propose({"a.md": "other"})
+
+
+@lands_in(1, 2)
+def delegation_on_another_path(start):
+    branch = start(need=0)
+    _rejected(branch, {"a.md": "no"})
+    return branch.propose({"b.md": "other"})
+
+
+@lands_in(1)
+def delegation_after_a_landing_that_did_not_answer(start):
+    branch = start(need=0)
+    _rejected(branch, {"a.md": "no"})
+    branch.land({"a.md": "other"})
+    return branch.propose({"a.md": "more"})
+
+
+@lands_in(1, 2)
+def delegation_after_a_landing_that_answered(start):
+    branch = start(need=0)
+    _rejected(branch, {"a.md": "no"})
+    branch.land({"a.md": "other"}, approvers=[BOB])
+    return branch.propose({"a.md": "more"})
+
+
+@lands_in(1)
+def delegation_of_a_change_with_review_flags(start):
+    return start(need=0).propose({"a.md": "a1"}, review_flags=["a new capability"])
+
+
+@lands_in(2, published=True)
+def a_removal_that_the_removed_reviewer_rejects(start):
+    branch = start()
+    removal = branch.approved({SIGNERS: signers(ALICE, CAROL, DAVE)})
+    branch.decide(BOB, removal, "rejected")
+    return removal
+
+
+@lands_in()
+def a_removal_that_another_reviewer_rejects(start):
+    branch = start()
+    removal = branch.approved({SIGNERS: signers(ALICE, CAROL, DAVE)})
+    branch.decide(CAROL, removal, "rejected")
+    return removal
+
+
+@lands_in(1, published=True)
+def excluding_an_owners_folder_without_the_owner(start):
+    branch = start(CAROLS, exclude=[])
+    return branch.approved(_edited(branch, "exclude = []", 'exclude = ["pay/"]'))
+
+
+@lands_in(1, 2)
+def excluding_an_owners_folder_with_the_owner(start):
+    branch = start(CAROLS, exclude=[])
+    return branch.approved(_edited(branch, "exclude = []", 'exclude = ["pay/"]'), [CAROL])
+
+
+@lands_in(1, 2)
+def excluding_another_folder(start):
+    branch = start(CAROLS, exclude=[])
+    return branch.approved(_edited(branch, "exclude = []", 'exclude = ["docs/"]'))
+
+
+@lands_in(1)
+def dropping_the_owners_table(start):
+    branch = start(CAROLS)
+    return branch.approved(_edited(branch, CAROLS, ""))
+
+
+@lands_in(1)
+def no_longer_governing_what_an_owner_could_have(start):
+    branch = start(CAROLS)
+    return branch.approved(_edited(branch, '"*.md"', '"/*.md"'))
+
+
+@lands_in(1)
+def leaving_enforce_mode_without_the_owner(start):
+    branch = start(CAROLS, mode="enforce")
+    return branch.approved(_edited(branch, "enforce", "advise"))
+
+
+@lands_in(1)
+def a_new_key_for_an_owner_from_one_reviewer(start):
+    return start(CAROLS).approved({SIGNERS: signers() + NEW_CAROL.line})
+
+
+@lands_in(1, 2)
+def a_new_key_for_an_owner_from_all_other_reviewers(start):
+    return start(CAROLS).approved({SIGNERS: signers() + NEW_CAROL.line}, [ALICE, BOB])
+
+
+@lands_in(2, published=True)
+def a_lost_key_replaced_where_proposers_must_be_registered(start):
+    return start(proposers="registered").approved({SIGNERS: signers() + NEW_BOB.line}, by=NEW_BOB)
+
+
+@lands_in()
+def a_stranger_who_registers_themselves_where_proposers_must_be_registered(start):
+    return start(proposers="registered").approved({SIGNERS: signers() + EVE.line}, by=EVE)
+
+
+@lands_in(2)
+def a_lost_key_replaced_by_the_two_others_of_three(start):
+    return start(need=2).approved({SIGNERS: signers() + NEW_BOB.line}, [ALICE, CAROL], by=ALICE)
+
+
+@lands_in(1, published=True)
+def a_change_outside_its_plans_scope(start):
+    branch = start(plan_required_from="none")
+    return branch.approved({"a.md": "a1"}, plan=_plan(branch, ["b.*"]).hash)
+
+
+@lands_in(1, 2)
+def a_change_inside_its_plans_scope(start):
+    branch = start(plan_required_from="none")
+    return branch.approved({"a.md": "a1"}, plan=_plan(branch, ["a.*"]).hash)
+
+
+@lands_in(1)
+def a_plan_that_nobody_approved(start):
+    branch = start(need=0, plan_required_from="none")
+    draft = branch.authored(DAVE, "git-chg.plan/1", plan={"scopePaths": ["a.md"]})
+    return branch.approved({"a.md": "a1"}, plan=branch.propose({}, submits_plan=draft.hash).hash)
+
+
+@lands_in(2, published=True)
+def an_admission(start):
+    branch = start()
+    return branch.approved({}, admits=[branch.authored(DAVE, "git-chg.memory/1").hash])
+
+
+@lands_in()
+def an_admission_of_an_entry_that_is_not_held(start):
+    return start().approved({}, admits=["0" * 64])
+
+
+@lands_in()
+def an_admission_without_the_owner_of_the_instructions(start):
+    branch = start(owners(["AGENTS.md"], ["carol"]))
+    return branch.approved({}, admits=[branch.authored(DAVE, "git-chg.memory/1").hash])
+
+
+@lands_in(2)
+def a_removal_among_rivals_that_exhaust_the_search(start):
+    branch = start()
+    for _ in range(130):
+        branch.approved({"a.md": "a0"}, [BOB], by=EVE)
+    return branch.approved({SIGNERS: signers(ALICE, CAROL, DAVE)})
+
+
+def vector(name, number):
+    branch, landed = play(name, number)
+    commits = [
+        {path: new and branch.objects.content(new).decode() for path, (_, new) in step.changes.items()}
+        for step in branch.steps
+    ]
+    assert landed == (number in HISTORIES[name][1])
+    return {
+        "why": name.replace("_", " "),
+        "commits": commits,
+        "landed": [one.change for one in branch.events.landings],
+        "drift": sorted(branch.drift),
+    }
+
+
+if __name__ == "__main__":
+    replay = [vector(name, 2) for name, (_, _, published) in HISTORIES.items() if published]
+    vectors = json.loads(VECTORS.read_bytes()) | {"replay": replay}
+    VECTORS.write_bytes(json.dumps(vectors, indent=2).encode() + b"\n")
