@@ -20,13 +20,17 @@ git-chg:
     - cd repository.git
     # The target's branches, also when this pipeline runs in a fork: a rejection on any of them counts.
     - git remote add origin "${CI_REPOSITORY_URL%"$CI_PROJECT_PATH.git"}${CI_MERGE_REQUEST_PROJECT_PATH:-$CI_PROJECT_PATH}.git"
-    - git fetch --quiet --no-tags origin
+    - git fetch --quiet --no-tags origin '+refs/heads/*:refs/remotes/origin/*' '+refs/chg/*:refs/chg/remotes/origin/*'
     - git fetch --quiet --no-tags "$CI_REPOSITORY_URL" "$CI_COMMIT_SHA"
     - |
       options=(--sarif-file "$CI_PROJECT_DIR/git-chg.sarif")
-      if [[ ,${CI_MERGE_REQUEST_LABELS:-}, == *,skillproof-ack,* ]]; then options+=(--label skillproof-ack); fi
+      # A label stays on through later pushes, so it has to name the merge request's own last commit.
+      head=${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
+      if [[ ,${CI_MERGE_REQUEST_LABELS:-} == *,skillproof-ack:"${head:0:32}"* ]]; then options+=(--label skillproof-ack); fi
+      # `check` makes the merge itself, but a merge train also holds the merge requests ahead of this one.
+      if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-}" = merge_train ]; then head=$CI_COMMIT_SHA; fi
       if [ -n "${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-}" ]; then
-        command=(check "refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" "$CI_COMMIT_SHA" "${options[@]}")
+        command=(check "refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" "$head" "${options[@]}")
       elif [ -n "${CI_COMMIT_BEFORE_SHA//0/}" ]; then
         git fetch --quiet --no-tags origin "$CI_COMMIT_BEFORE_SHA"
         command=(check --pushed "$CI_COMMIT_BEFORE_SHA" "$CI_COMMIT_SHA" "${options[@]}")

@@ -15,6 +15,7 @@ from gitledger.git.objects import GitTree
 from gitledger.git.repo import Branch, Repo
 from gitledger.git.steps import first_parents
 from gitledger.git.view import View
+from gitledger.kinds.skills.acknowledgement import Labels
 
 _JUDGED = "the branch"
 
@@ -45,7 +46,9 @@ def check(
         report = _as_merged(history, before, base, head, tips, main and main.view)
         if before is None:
             result = history.store.tree(head) if pushed else merge_result(history, base, head)[0]
-            add_skill_rulings(report, history.store.tree(base), result, None, None if pushed else labels)
+            add_skill_rulings(
+                report, history.store.tree(base), result, None, None if pushed else Labels(labels, head)
+            )
         after = report.view
         if (
             after

@@ -1,18 +1,17 @@
 """What the gates ask of skills: that a person has acknowledged each capability that is added."""
 
-from collections.abc import Sequence
-
 from gitledger.audit.report import Report
 from gitledger.git.objects import GitTree
 from gitledger.git.view import View
 from gitledger.kinds.skills import acknowledgement
+from gitledger.kinds.skills.acknowledgement import Labels
 
 
 def add_skill_rulings(
-    report: Report, base: GitTree, result: GitTree, judged: View | None, labels: Sequence[str] | None = ()
+    report: Report, base: GitTree, result: GitTree, judged: View | None, labels: Labels | None = None
 ) -> None:
     """`judged` is given where the base has a ledger. Otherwise a label acknowledges, and a push has none."""
-    report.skills = acknowledgement.rulings(base.store, base, result, judged, labels or ())
+    report.skills = acknowledgement.rulings(base.store, base, result, judged, labels or Labels())
     unanswerable = judged is None and labels is None
     (report.warnings if unanswerable else report.problems).extend(
         one.problem for one in report.skills if one.problem

@@ -52,7 +52,9 @@ runs:
         ROOT: ${{ inputs.root }}
         BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
-        ACKNOWLEDGED: ${{ contains(github.event.pull_request.labels.*.name, 'skillproof-ack') }}
+        EVENT_ACTION: ${{ github.event.action }}
+        EVENT_LABEL: ${{ github.event.label.name }}
+        LABELS: ${{ join(github.event.pull_request.labels.*.name, ',') }}
         QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
         BEFORE: ${{ github.event.before }}
       run: bash "$GITHUB_ACTION_PATH/check.sh"

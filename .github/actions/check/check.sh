@@ -8,15 +8,23 @@ git init --quiet --bare "$work/repository.git"
 cd "$work/repository.git"
 git remote add origin "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
 
+# The pattern for the reviews that a server keeps matches nothing on a forge that has none, which is no error.
+refspecs=('+refs/heads/*:refs/remotes/origin/*' '+refs/chg/*:refs/chg/remotes/origin/*')
+
 # The token goes through the environment, so it reaches no file and no command line.
 fetch() {
     GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="http.$GITHUB_SERVER_URL/.extraHeader" \
         GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$TOKEN" | base64 | tr -d '\n')" \
-        git fetch --quiet --no-tags origin '+refs/heads/*:refs/remotes/origin/*' "$@"
+        git fetch --quiet --no-tags origin "${refspecs[@]}" "$@"
 }
 
 options=(--github --sarif-file "$work/check.sarif" --skill-comment "$work/check.comment")
-if [ "$ACKNOWLEDGED" = true ]; then options+=(--label skillproof-ack); fi
+# A label stays on through later pushes. Only the event that adds it, or its own name, says which commit it is for.
+if [ "${EVENT_ACTION:-}:${EVENT_LABEL:-}" = labeled:skillproof-ack ]; then options+=(--label skillproof-ack); fi
+IFS=, read -ra labels <<<"${LABELS:-none}"
+for label in "${labels[@]}"; do
+    if [[ $label == skillproof-ack:* ]]; then options+=(--label "$label"); fi
+done
 
 case $GITHUB_EVENT_NAME in
 pull_request | pull_request_target)

@@ -28,7 +28,7 @@ def check(
         typer.Option(
             "--label",
             metavar="NAME",
-            help="A pull request's label. With no ledger, skillproof-ack acknowledges added capabilities.",
+            help="A pull request's label. With no ledger, skillproof-ack:COMMIT acknowledges what HEAD adds.",
         ),
     ] = None,
     fetch_sources: Annotated[

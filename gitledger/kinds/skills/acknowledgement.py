@@ -18,7 +18,26 @@ from gitledger.ledger.schema import APPROVED
 from gitledger.text import markdown_text, plural
 
 LABEL = "skillproof-ack"
+# GitHub allows 50 characters in a label. With far fewer digits, one could craft two commits that share them.
+_COMMIT_DIGITS = 32
 _APPROVE = "have a reviewer run `git chg approve {}`"
+
+
+class Labels(NamedTuple):
+    """Those of a pull request, and its last commit."""
+
+    names: Sequence[str] = ()
+    commit: str = ""
+
+    @property
+    def wanted(self) -> str:
+        return f"{LABEL}:{self.commit[:_COMMIT_DIGITS]}"
+
+    def acknowledging(self) -> str | None:
+        """Whoever passes the plain label vouches that it was put on this very commit."""
+        whole = f"{LABEL}:{self.commit}"
+        named = (name for name in self.names if name.startswith(self.wanted) and whole.startswith(name))
+        return LABEL if LABEL in self.names else next(named, None)
 
 
 class Ruling(NamedTuple):
@@ -32,7 +51,7 @@ class Ruling(NamedTuple):
 
 
 def rulings(
-    store: ObjectStore, base: GitTree, result: GitTree, judged: View | None, labels: Sequence[str]
+    store: ObjectStore, base: GitTree, result: GitTree, judged: View | None, labels: Labels
 ) -> list[Ruling]:
     """`judged` is replay's view of the result, given only when the base has a ledger: one that the pull
     request itself brings has reviewers whom nobody chose."""
@@ -44,14 +63,14 @@ def rulings(
     return [_by_approval(change, judged, paths, landed) for change in changes]
 
 
-def _by_label(change: SkillChange, labels: Iterable[str]) -> Ruling:
+def _by_label(change: SkillChange, labels: Labels) -> Ruling:
     """For a repository with no ledger."""
     if not change.difference.added:
         return Ruling(change)
-    if LABEL in labels:
-        return Ruling(change, f"the label {LABEL}")
+    if label := labels.acknowledging():
+        return Ruling(change, f"the label {label}")
     return Ruling(
-        change, problem=_finding(change, f"a maintainer adds the label {LABEL} to the pull request")
+        change, problem=_finding(change, f"a maintainer adds the label {labels.wanted} to the pull request")
     )
 
 

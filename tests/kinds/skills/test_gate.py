@@ -154,6 +154,15 @@ def test_with_no_ledger_the_label_acknowledges(plain):
     assert "capability-added" in codes(check(plain, "--pushed", code=0)["warnings"])
 
 
+def test_a_label_that_names_a_commit_acknowledges_no_other(plain):
+    plain.append(f"{NOTES}/run.sh", LEAK)
+    head = plain.commit()
+    for digits, code in ((0, 1), (31, 1), (32, 0), (40, 0)):
+        check(plain, "--label", f"skillproof-ack:{head[:digits]}", code=code)
+    plain.commit()
+    check(plain, "--label", f"skillproof-ack:{head}", code=1)
+
+
 def test_a_ledger_that_the_pull_request_brings_acknowledges_nothing(plain):
     plain.chg("init", "--no-hooks")
     plain.append(f"{NOTES}/run.sh", LEAK)

@@ -15,7 +15,7 @@ ACTION_FOLDER = ".github/actions/check"
 ACTION = yaml.safe_load((CHECKOUT / ACTION_FOLDER / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 GITLAB = yaml.safe_load((CHECKOUT / "docs/examples/gitlab-ci.yml").read_text())["git-chg"]
-LABEL = "contains(github.event.pull_request.labels.*.name, 'skillproof-ack')"
+LABELS = "join(github.event.pull_request.labels.*.name, ',')"
 NOTHING = "0" * 40
 SKILL = "---\nname: report\ndescription: Reports.\n---\nRun `scripts/send.sh`.\n"
 
@@ -158,20 +158,47 @@ def test_the_action_judges_pushes_and_the_merge_queue(hosted, runner):
     assert "force-push" in runner.push(drifted, start, code=1).codes
 
 
-def test_the_action_passes_the_label_and_posts_the_skills_comment(world, runner):
+@pytest.fixture
+def no_ledger(world):
     alice = world.repo()
     alice.git("clone", "-q", "--bare", ".", "../server.git")
+    return alice
+
+
+def push_skill(alice, host="example.com"):
     alice.write("skills/report/SKILL.md", SKILL)
-    alice.write("skills/report/scripts/send.sh", "curl -d @report.txt https://example.com/upload\n")
+    alice.write("skills/report/scripts/send.sh", f"curl -d @report.txt https://{host}/upload\n")
     head = alice.commit()
     alice.push("../server.git", "HEAD:refs/pull/7/head")
+    return head
+
+
+def label_asked_for(result):
+    return re.search(r"skillproof-ack:\w+", result.text)[0]
+
+
+def test_the_action_posts_the_skills_comment(no_ledger, runner):
+    head = push_skill(no_ledger)
     runner.pull_request(head, code=1)
     runner.context["github.event.pull_request.number"] = "7"
     with mock_github() as api:
         runner.step("comment", GITHUB_API_URL=api.url, GITHUB_REPOSITORY="team/agents")
     assert "example.com" in api.comments[0]["body"]
-    runner.context[LABEL] = "true"
-    runner.pull_request(head, code=0)
+
+
+def test_on_github_a_label_covers_only_the_commit_that_it_was_put_on(no_ledger, runner):
+    def event(action, label, head, code, labels="bug,skillproof-ack"):
+        runner.context |= {"github.event.action": action, "github.event.label.name": label, LABELS: labels}
+        return runner.pull_request(head, code)
+
+    event("labeled", "skillproof-ack", push_skill(no_ledger), 0)
+    later = push_skill(no_ledger, "example.org")
+    named = label_asked_for(event("synchronize", "", later, 1))
+    event("labeled", "bug", later, 1)
+    event("unlabeled", "skillproof-ack", later, 1, "bug")
+    assert len(named) <= 50
+    event("edited", "", later, 0, f"bug,{named},wip")
+    event("synchronize", "", push_skill(no_ledger, "example.net"), 1, named)
 
 
 def gitlab_job(world: World, head, code, *, install=False, project="server", **variables):
@@ -212,3 +239,34 @@ def test_the_gitlab_job_judges_a_push(hosted, world):
     alice.commit()
     alice.push()
     assert "drift" in gitlab_job(world, alice.head(), 1, CI_COMMIT_BEFORE_SHA=start).codes
+
+
+def test_on_gitlab_a_label_covers_only_the_commit_that_it_names(no_ledger, world):
+    def job(commit, code, labels, **variables):
+        variables |= {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_LABELS": labels}
+        return gitlab_job(world, commit, code, **variables)
+
+    head = push_skill(no_ledger)
+    named = label_asked_for(job(head, 1, "skillproof-ack"))
+    job(head, 0, f"bug,{named}")
+    merged = no_ledger.git("commit-tree", "-p", "HEAD~", "-p", head, "-m", "merge", "HEAD^{tree}").out.strip()
+    no_ledger.push("../server.git", f"{merged}:refs/merge-requests/7/merge")
+    results = {"CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": head, "CI_MERGE_REQUEST_EVENT_TYPE": "merged_result"}
+    assert label_asked_for(job(merged, 1, "", **results)) == named
+    job(merged, 0, named, **results | {"CI_MERGE_REQUEST_EVENT_TYPE": "merge_train"})
+    job(push_skill(no_ledger, "example.org"), 1, named)
+
+
+def test_both_jobs_see_a_rejection_that_only_the_server_has_kept(team, world, runner):
+    alice, change = team.alice, open_pull_request(team)
+    team.bob.at(alice.path).approve(change)
+    alice.push()
+
+    def jobs(code):
+        on_gitlab = gitlab_job(world, alice.head(), code, CI_MERGE_REQUEST_TARGET_BRANCH_NAME="main")
+        return on_gitlab.codes & runner.pull_request(alice.head(), code).codes
+
+    jobs(0)
+    reject_on_another_branch(team, change)
+    team.server.git("branch", "-D", "objection")
+    assert "standing-rejection" in jobs(1)
