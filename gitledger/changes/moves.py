@@ -1,0 +1,96 @@
+"""Which files a change moves. Each reader works that out from the contents, and no entry can claim it.
+
+A move pairs a path that goes with a path that comes, each at most once. So a copy is a new file, and two
+files that swap their contents are two edits.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+
+from gitledger.changes.contents import Content, edits_of
+from gitledger.git.similar import similar_pairs
+from gitledger.git.view import RecordStore, View
+from gitledger.ledger.record import Record
+from gitledger.ledger.versions import EXECUTABLE, FILE, FileChange, mode_of
+from gitledger.scan.model import Edit
+
+Moves = dict[str, str]  # Old path: new path.
+_Group = tuple[list[str], list[str]]  # Paths that go, and paths that come.
+_MOST_COMPARISONS = 250_000
+
+
+def moves_of(view: View, record_store: RecordStore, change: Record) -> Moves:
+    """Of a recorded change. A file whose earlier content this clone cannot find is not known to move."""
+    files = change.files.values()
+    if not (any(one.before and not one.after for one in files) and any(not one.before for one in files)):
+        return {}
+    return moves_among(edits_of(view, record_store, change._replace(admits=())), change.files)
+
+
+def moves_among(edits: Iterable[Edit], files: Mapping[str, FileChange]) -> Moves:
+    gone, come = {}, {}
+    for edit in edits:
+        _, before, after = files.get(edit.path, (None, None, None))
+        if before and not after and edit.before is not None:
+            gone[edit.path] = Content(mode_of(before), edit.before)
+        elif after and not before and edit.after is not None:
+            come[edit.path] = Content(mode_of(after), edit.after)
+    return find_moves(gone, come)
+
+
+def find_moves(gone: Mapping[str, Content], come: Mapping[str, Content]) -> Moves:
+    """Equal contents pair first, and then those that are at least half alike."""
+    contents, moves = {**gone, **come}, Moves()
+
+    def identity(path: str) -> Hashable:
+        mode, data = contents[path]
+        return FILE if mode == EXECUTABLE else mode, data or _tail(path, 1)  # All empty files are equal.
+
+    def left(paths: Iterable[str], taken: Iterable[str]) -> list[str]:
+        rest = sorted(set(paths).difference(taken))
+        return [path for path in rest if contents[path].mode in (FILE, EXECUTABLE) and contents[path].data]
+
+    for group in _grouped((sorted(gone), sorted(come)), identity):
+        moves.update(_by_likest_name(group))
+    for old, new in _small_groups((left(gone, moves), left(come, moves.values()))):
+        pairs = similar_pairs([gone[path].data for path in old], [come[path].data for path in new])
+        moves.update((old[source], new[target]) for source, target in pairs)
+    return dict(sorted(moves.items()))
+
+
+def _by_likest_name(group: _Group) -> Moves:
+    """Among equal files, such as each skill's licence, those whose paths end alike belong together."""
+    moves = Moves()
+    for parts in (4, 3, 2, 1, 0):
+        for old, new in _by_tail(group, parts):
+            moves.update(zip(old, new, strict=False))
+        taken = set(moves.values())
+        group = [path for path in group[0] if path not in moves], [p for p in group[1] if p not in taken]
+    return moves
+
+
+def _small_groups(group: _Group) -> Iterator[_Group]:
+    """Where there are too many to compare each with each, only paths that end alike are compared."""
+    waiting = [(group, 1)] if all(group) else []
+    while waiting:
+        group, parts = waiting.pop()
+        if len(group[0]) * len(group[1]) <= _MOST_COMPARISONS:
+            yield group
+        else:
+            waiting += [(one, parts + 1) for one in _by_tail(group, parts)]
+
+
+def _by_tail(group: _Group, parts: int) -> list[_Group]:
+    return _grouped(group, lambda path: _tail(path, parts))
+
+
+def _grouped(group: _Group, key: Callable[[str], Hashable]) -> list[_Group]:
+    """Only the groups that have a path on each side."""
+    groups: dict[Hashable, _Group] = {}
+    for side, paths in enumerate(group):
+        for path in paths:
+            groups.setdefault(key(path), ([], []))[side].append(path)
+    return [one for one in groups.values() if all(one)]
+
+
+def _tail(path: str, parts: int) -> tuple[str, ...]:
+    return tuple(path.split("/")[-parts:]) if parts else ()
