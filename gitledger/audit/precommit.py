@@ -54,7 +54,9 @@ def _forgive_what_is_merged_in(ledger: Ledger, report: Report) -> None:
 
 def _with_local_fix(ledger: Ledger, problem: Finding) -> Finding:
     if has_interrupted_write(ledger.repo):
-        return problem._replace(fix="a git chg command was cut off: run `git chg status` to finish it")
+        return problem._replace(
+            fix="a git chg command was cut off: run `git chg status` to put things in order"
+        )
     if ledger.view.tree.node(problem.path):
         return problem._replace(
             fix=f"git restore --source=HEAD --staged --worktree -- {shlex.quote(problem.path)}"

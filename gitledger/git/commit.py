@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
-from gitledger.errors import BadInput, Refused
+from gitledger.errors import BadInput, ChgError, Refused
 from gitledger.gate.sources import Node
 from gitledger.git import checkout
 from gitledger.git.checkout import Update
@@ -37,27 +38,50 @@ def commit_to_branch(
     message: str,
 ) -> str:
     """Call under `checkout.write_lock`. If the user commits meanwhile, ours goes on top of theirs."""
-    repo, tree = store.repo, store.tree(parent)
+    tree = store.tree(parent)
     updates = {
         path: Update(tree.node(path), node, path not in from_work_tree) for path, node in nodes.items()
     }
+    commit = make_commit(store, tree.edited(nodes), parent, message)
+    checkout.announce(tree, updates)
+    try:
+        _check_out(store.repo, updates)
+        commit = _move_branch(store, ref, parent, commit, updates, message)
+    except BaseException:
+        with suppress(ChgError):  # The plan stays, so the next command tries again and says what is wrong.
+            checkout.settle(store)
+        raise
+    checkout.finish(store.repo)
+    return commit
+
+
+def _check_out(repo: Repo, updates: dict[str, Update]) -> None:
+    try:
+        checkout.update_index_and_files(repo, updates)
+    except (ChgError, OSError) as error:
+        message = f"nothing is committed, as the files could not be updated: {checkout.reason_for(error)}"
+        raise ChgError("write-unfinished", message, "mend that, and run the command again") from None
+
+
+def _move_branch(
+    store: ObjectStore, ref: str, parent: str | None, commit: str, updates: dict[str, Update], message: str
+) -> str:
+    repo = store.repo
     for _ in range(_ATTEMPTS):
-        commit = make_commit(store, tree.edited(nodes), parent, message)
-        checkout.announce(repo, updates)
         moved = repo.attempt("update-ref", "-m", f"chg: {message.splitlines()[0]}", ref, commit, parent or "")
         if moved.returncode == 0:
-            checkout.carry_out(repo, updates)
             return commit
-        checkout.abandon(repo)
         now = repo.find_commit(ref)
         if now == parent and b".lock" not in moved.stderr:
             break
         if now != parent:
             tree = store.tree(now)
             grew = now and parent and repo.merge_base(parent, now) == parent
-            if not grew or any(tree.node(path) != update.old for path, update in updates.items()):
+            # The user's commit may have taken along what we had staged.
+            if not grew or any(tree.node(path) not in (one.old, one.new) for path, one in updates.items()):
                 raise Refused("branch-moved", "the branch moved while this was being written", "run it again")
-            parent = now
+            nodes = {path: update.new for path, update in updates.items()}
+            parent, commit = now, make_commit(store, tree.edited(nodes), now, message)
         time.sleep(0.02)
     raise git_failure(moved.stderr)
 

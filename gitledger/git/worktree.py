@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +74,31 @@ def work_tree_nodes(repo: Repo, staged: Mapping[str, Node | None]) -> dict[str, 
         description, _, path = line.partition("\t")
         nodes[path] = Node(*description.split()[:2])
     return nodes
+
+
+def write_files(repo: Repo, nodes: Mapping[str, Node]) -> None:
+    """As a checkout would write them. The index is not touched."""
+    if nodes:
+        with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
+            scratch = {"GIT_INDEX_FILE": f"{folder}/index"}
+            repo.git(
+                *_PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=index_info(nodes), env=scratch
+            )
+            repo.git(*_PLAIN_INDEX, "checkout-index", "--force", "--all", env=scratch)
+
+
+def staged_edits(tree: GitTree, paths: Collection[str]) -> dict[str, Node | None]:
+    """What the index holds for those of these paths in which it differs from the tree."""
+    if not paths:
+        return {}
+    options = ("--cached", "-z", "--no-renames", "--ignore-submodules=none", "--ita-invisible-in-index")
+    fields = from_git(tree.store.repo.git("diff-index", *options, tree.oid)).split("\0")
+    found = {
+        path: line.split() for line, path in zip(fields[::2], fields[1::2], strict=False) if path in paths
+    }
+    return {
+        path: None if oid == _NO_OBJECT else Node(mode, oid) for path, (_, mode, _, oid, _) in found.items()
+    }
 
 
 def staged_tree(store: ObjectStore) -> GitTree:

@@ -11,6 +11,7 @@ from gitledger.errors import Refused
 from gitledger.gate.sources import Node
 from gitledger.git import checkout
 from gitledger.git.checkers import _Checker
+from gitledger.git.objects import ObjectStore
 from gitledger.git.repo import Repo
 from gitledger.kinds.skills.folder import read_folder
 
@@ -101,13 +102,14 @@ def test_a_name_that_is_not_unicode_comes_back_as_it_was():
 )
 def test_a_name_that_windows_would_misread_is_refused_before_the_branch_moves(solo, monkeypatch, path):
     repo, update = Repo(solo.path), checkout.Update(None, Node("100644", "0" * 40), True)
+    tree = ObjectStore(repo).tree(solo.head())
     monkeypatch.setattr(system, "IS_WINDOWS", False)
     assert system.can_be_file(path)
     monkeypatch.setattr(system, "IS_WINDOWS", True)
     with pytest.raises(Refused) as refusal:
-        checkout.announce(repo, {path: update})
+        checkout.announce(tree, {path: update})
     assert refusal.value.code == "unwritable-file" and not checkout.has_interrupted_write(repo)
-    checkout.announce(repo, dict.fromkeys([".claude/a b.md", "console/null.md", "com10", "é.md"], update))
+    checkout.announce(tree, dict.fromkeys([".claude/a b.md", "console/null.md", "com10", "é.md"], update))
     assert checkout.has_interrupted_write(repo)
 
 

@@ -93,6 +93,89 @@ def test_a_write_killed_after_any_call_to_git(solo, command):
     assert outcomes == {False, True}
 
 
+def _ready_to_apply(solo):
+    """An approved change that edits one file, adds one and deletes one, none of it in the work tree."""
+    solo.write(".claude/rules/old.md", "Be slow.\n")
+    solo.land()
+    solo.append("CLAUDE.md", "Be kind.\n")
+    solo.git("mv", ".claude/rules/old.md", "AGENTS.md")
+    change = solo.propose()
+    solo.approve(change)
+    solo.git("reset", "-q", "--hard")
+    return change
+
+
+@pytest.mark.parametrize(("hooks", "first"), [(False, "-m"), (False, "-am"), (True, "-m")])
+def test_no_commit_undoes_a_killed_apply(solo, hooks, first):
+    change = _ready_to_apply(solo)
+    if hooks:
+        solo.chg("hooks", "install")
+    solo.write("notes.txt", "staged\n")
+    solo.git("add", "notes.txt")
+    # Calls before the plan is written down change nothing, so they are not counted.
+    trap = _TRAP.replace("count=", '[ -e .git/chg/unfinished.json ] || exec "$REAL_GIT" "$@"\ncount=', 1)
+    outcomes = set()
+    for call in range(1, 100):
+        copy = solo.at(shutil.copytree(solo.path, solo.world.root / f"copy{call}"))
+        if not copy.chg(
+            "apply", change, env=_with_fake_git(copy, trap) | {"KILL_AT": str(call)}, code=None
+        ).code:
+            break
+        applied = [_holds_the_change(copy)]
+        for option in (first, "-am"):
+            copy.git("commit", "--allow-empty", option, "notes")
+            applied.append(_holds_the_change(copy))
+        assert applied == sorted(applied)
+        outcomes.add(applied[0])
+        copy.chg("status") if applied[-1] else copy.chg("apply", change)
+        assert copy.git("status", "--porcelain").out == "" and copy.read("notes.txt") == "staged\n"
+        assert _holds_the_change(copy) and copy.verify()["ok"]
+    assert outcomes == {False, True}
+
+
+def _holds_the_change(clone):
+    return "Be kind." in clone.git("show", "HEAD:CLAUDE.md", "HEAD:AGENTS.md", code=None).out
+
+
+_INSTEAD_OF_MOVING = """#!/bin/sh
+[ $1 = update-ref ] && {{ {}; exit 1; }}
+exec "$REAL_GIT" "$@"
+"""
+
+
+@pytest.mark.parametrize("mishap", ["kill -9 $PPID", "kill -INT $PPID", "echo no >&2"])
+def test_a_write_that_never_reaches_the_branch_is_taken_back(solo, mishap):
+    change = _ready_to_apply(solo)
+    solo.append("CLAUDE.md", "Be kind.\n")  # As its proposer would still have it.
+    before = solo.snapshot()
+    trap = _with_fake_git(solo, _INSTEAD_OF_MOVING.format(mishap))
+    assert solo.run("git-chg", "apply", change, env=trap, code=None).code
+    if "-9" in mishap:
+        solo.chg("status")
+    assert solo.snapshot() == before
+    solo.chg("apply", change)
+
+
+def test_an_edit_made_after_a_killed_write_survives(solo):
+    change = _ready_to_apply(solo)
+    solo.chg("apply", change, env=_with_fake_git(solo, _INSTEAD_OF_MOVING.format("kill -9 $PPID")), code=None)
+    solo.write("AGENTS.md", "Staged.\n")
+    solo.git("add", "AGENTS.md")
+    solo.write("AGENTS.md", "Edited.\n")
+    solo.chg("status")
+    assert solo.git("status", "--porcelain").out == "AM AGENTS.md\n"
+    assert (solo.git("show", ":AGENTS.md").out, solo.read("AGENTS.md")) == ("Staged.\n", "Edited.\n")
+
+
+def test_a_write_that_the_first_release_left_unfinished_is_completed(solo):
+    solo.chg("apply", _ready_to_apply(solo))
+    old, new = (["100644", solo.head(f"{commit}:CLAUDE.md")] for commit in ("HEAD~", "HEAD"))
+    solo.git("checkout", "HEAD~", "--", "CLAUDE.md")
+    solo.write(".git/chg/unfinished.json", json.dumps({"CLAUDE.md": [old, new, True]}))
+    solo.chg("status")
+    assert solo.git("status", "--porcelain").out == ""
+
+
 @pytest.mark.parametrize("limit_in_blocks", [0, 1, 4])
 def test_a_write_that_runs_out_of_room(solo, limit_in_blocks):
     solo.append("CLAUDE.md", "".join(f"Rule {number * 7919} is number {number}.\n" for number in range(2000)))
