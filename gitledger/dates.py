@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
 
 from gitledger.errors import BadInput
 
@@ -18,6 +19,41 @@ _NAMED = [
     for first, second in ((_DAY, _MONTH), (_MONTH, _DAY))
 ]
 _HYPHENS = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
+_AGO = re.compile(r"(\d{1,4})[ .]?(minute|hour|day|week)s?[ .]ago", re.I)
+_DAYS_BACK = {"today": 0, "yesterday": 1}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SECONDS = (-62135596800, 253402300799)  # From the year 1 to 9999. A commit may claim any time.
+
+
+class Period(NamedTuple):
+    """Each end is a day or a second in UTC, and is included. None is open."""
+
+    since: str | None = None
+    until: str | None = None
+
+    @classmethod
+    def of(cls, since: str | None, until: str | None, *, whole_days: bool = False) -> "Period":
+        first, last = (None if typed is None else _bound(typed, whole_days) for typed in (since, until))
+        if first and last and first[: len(last)] > last:
+            raise BadInput("bad-period", f"--since {first} is after --until {last}", "swap them")
+        return cls(first, last)
+
+    def meets(self, start: str, end: str | None) -> bool:
+        """Whether any of the stretch between two times is in the period. With no end, it still lasts."""
+        return (not self.until or start[: len(self.until)] <= self.until) and (
+            not self.since or end is None or end >= self.since
+        )
+
+    def holds(self, *times: str | None) -> bool:
+        """Whether any of these is in the period."""
+        return not any(self) or any(one and self.meets(one, one) for one in times)
+
+
+def utc_time(seconds: float) -> str:
+    """As entries spell a time."""
+    # On Windows, `fromtimestamp` ends with the year 3000.
+    moment = _EPOCH + timedelta(seconds=max(_SECONDS[0], min(seconds, _SECONDS[1])))
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def with_plain_hyphens(text: str) -> str:
@@ -35,8 +71,11 @@ def parse_day(typed: str) -> str:
 
 
 def parse_moment(typed: str) -> datetime:
-    """Any day that `parse_day` takes, at the time of day that follows it or else at its end."""
-    if moment := iso_moment(typed):
+    """Any day that `parse_day` takes, at the time of day that follows it or else at its end.
+
+    Also `today`, `yesterday` and the likes of `3 hours ago`, which no record could hold.
+    """
+    if moment := iso_moment(_tidied(typed)) or _relative_moment(_tidied(typed).lower()):
         return moment
     day = date.fromisoformat(parse_day(typed))
     try:
@@ -59,6 +98,20 @@ def iso_moment(typed: str) -> datetime | None:
 
 def today() -> str:
     return date.today().isoformat()
+
+
+def _bound(typed: str, whole_days: bool) -> str:
+    moment = parse_moment(typed)
+    is_day = whole_days or moment.time() == time.max
+    return moment.date().isoformat() if is_day else utc_time(moment.timestamp())
+
+
+def _relative_moment(text: str) -> datetime | None:
+    now = datetime.now(UTC)
+    if text in _DAYS_BACK:
+        return datetime.combine(now - timedelta(_DAYS_BACK[text]), time.max, UTC)
+    found = _AGO.fullmatch(text)
+    return now - timedelta(**{f"{found[2]}s": int(found[1])}) if found else None
 
 
 def _tidied(typed: str) -> str:

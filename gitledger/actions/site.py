@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.audit.pins import parse_root
+from gitledger.dates import Period
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.ledger.canonical import Json
 from gitledger.site.build import site_files, site_notes
 from gitledger.site.evidence import Evidence
 from gitledger.site.folder import earlier_files, write_site
-from gitledger.site.report import Period, report_of
+from gitledger.site.report import report_of
 
 if TYPE_CHECKING:
     from gitledger.site.server import SiteServer
@@ -69,7 +70,7 @@ def report(
     root: str | None = None,
 ) -> Json:
     """Each landing between these days, in UTC, and on whose authority."""
-    period = Period.of(since, until)
+    period = Period.of(since, until, whole_days=True)
     return report_of(_evidence(folder, revision, root), period)
 
 

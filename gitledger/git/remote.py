@@ -1,10 +1,24 @@
 """Fetching and pushing branches of one remote, for decisions made with no checkout."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from gitledger.errors import Refused
 from gitledger.git.repo import FETCHED_KEPT_REFS, KEPT_REF, Branch, Repo
 from gitledger.system import from_git, to_git
+
+# What comes before the last @ is a user or a password, and a query may hold a token.
+_URL = re.compile(r"(?:https?|ssh|git|git\+ssh)://(?:[^?#]*@)?([\w.-]+)(?::\d*)?/([^@?#;]+)(?:[?#;][^@]*)?")
+_SCP_LIKE = re.compile(r"(?:[^/]*@)?([\w.-]{2,}):(?!//|:)([^@]+)")
+
+
+def public_address(repo: Repo, preferred: str = "") -> str | None:
+    """A remote as `host/owner/name`, with no credentials. None for a local path, or any form not known."""
+    remote = next((one for one in (preferred, "origin", *repo.remotes) if one in repo.remotes), None)
+    url = repo.config.get(f"remote.{remote}.url", "")
+    found = _URL.fullmatch(url) or _SCP_LIKE.fullmatch(url)
+    path = found[2].strip("/").removesuffix(".git").rstrip("/") if found else ""
+    return f"{found[1]}/{path}" if found and path else None
 
 
 def fetch_branches(repo: Repo, branches: Collection[Branch]) -> None:

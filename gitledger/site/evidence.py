@@ -1,11 +1,11 @@
 """What one verified replay of one branch found, in the form that the site and the report share."""
 
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from gitledger.audit.verify import stretches_of, verify
 from gitledger.changes.query import Change, describe
+from gitledger.dates import utc_time
 from gitledger.errors import Refused
 from gitledger.gate.status import judge
 from gitledger.gate.trust import Trust
@@ -14,8 +14,6 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import behind, parents_first
 from gitledger.ledger.entry import now
 from gitledger.ledger.record import Record
-
-_LAST_SECOND = 253402300799  # Of the year 9999. A commit may claim any time.
 
 
 class Evidence:
@@ -90,7 +88,7 @@ class Evidence:
         """Oldest first, by committers' own clocks."""
         tips = [stretch.commit for stretch in self._stretches]
         listing = self.ledger.repo.text("rev-list", "--first-parent", "--reverse", "--timestamp", *tips, "--")
-        return {commit: _utc(int(seconds)) for seconds, commit in map(str.split, listing.splitlines())}
+        return {commit: utc_time(int(seconds)) for seconds, commit in map(str.split, listing.splitlines())}
 
     @cached_property
     def rules_at_landing(self) -> dict[str, Trust]:
@@ -103,9 +101,3 @@ class Evidence:
             return Change(record, schema.APPROVED, None, landing)
         verdict = judge(record, self.view, self.view.trust)
         return Change(record, verdict.status, verdict, None)
-
-
-def _utc(seconds: int) -> str:
-    # On Windows, `fromtimestamp` ends with the year 3000.
-    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(seconds, _LAST_SECOND))
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

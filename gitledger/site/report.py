@@ -2,36 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 from gitledger.changes.query import open_changes
-from gitledger.dates import parse_day
-from gitledger.errors import BadInput
+from gitledger.dates import Period
 from gitledger.gate.state import Landing
+from gitledger.git.remote import public_address
 from gitledger.ledger.canonical import Json
 from gitledger.site.evidence import Evidence
+from gitledger.site.reviewers import approvals_of, objections, terms_of_office
 
 REVIEWED, SELF_APPROVED, DELEGATED = "reviewed", "self-approved", "delegated"
-
-
-class Period(NamedTuple):
-    """Days in UTC, both included. None is open."""
-
-    since: str | None
-    until: str | None
-
-    @classmethod
-    def of(cls, since: str | None, until: str | None) -> "Period":
-        first, last = (None if day is None else parse_day(day) for day in (since, until))
-        if first and last and first > last:
-            raise BadInput("bad-period", f"--since {first} is after --until {last}", "swap them")
-        return cls(first, last)
-
-    def meets(self, start: str, end: str | None) -> bool:
-        """Whether any of the stretch between two times is in the period. With no end, it still lasts."""
-        return (not self.until or start[:10] <= self.until) and (
-            not self.since or end is None or end[:10] >= self.since
-        )
 
 
 def report_of(evidence: Evidence, period: Period) -> Json:
@@ -45,18 +25,36 @@ def report_of(evidence: Evidence, period: Period) -> Json:
         if any(period.meets(time, time) for time in (times[one.commit], earliest[one.commit]))
     ]
     return evidence.heading() | {
+        **_repository(evidence),
         "since": period.since,
         "until": period.until,
         "adopted_at": times[evidence.view.state.adopted_at],
         "verification": evidence.report.to_json(),
         "landings": listed,
         "landings_outside_period": len(landings) - len(listed),
+        "rejections": [one for one in objections(evidence) if period.holds(one["time"])],
+        "reviewers": [
+            one
+            for one in terms_of_office(evidence)
+            if period.meets(one["since_at"], earliest.get(one["until"]))
+        ],
         # From every fetched branch, and whatever the period.
         "waiting": [one.summary() | {"proposer": one.record.author} for one in open_changes(evidence.ledger)],
         "drift": [
             one for one in evidence.drift() if period.meets(one["since_at"], earliest.get(one["until"]))
         ],
     }
+
+
+def _repository(evidence: Evidence) -> Json:
+    """An auditor's clone may be in a folder of any name."""
+    ledger = evidence.ledger
+    branch = ledger.upstream or ledger.branch
+    if address := public_address(ledger.repo, branch.remote if branch else ""):
+        return {"repository": address.partition("/")[2], "remote": address}
+    adoption = ledger.view.get(ledger.trust.ledger_id)
+    name = evidence.entry(adoption).get("repository") if adoption else None
+    return {"repository": name if name and isinstance(name, str) else ledger.repo.name, "remote": None}
 
 
 def _landing(evidence: Evidence, landing: Landing, backdated: bool) -> Json:
@@ -72,8 +70,10 @@ def _landing(evidence: Evidence, landing: Landing, backdated: bool) -> Json:
         "change_type": record.change_type,
         "risk_level": record.risk_level,
         "proposer": record.author,
+        "proposed_at": record.time,
         "agent": record.agent,
         "approvers": list(landing.approvers),
+        "approvals": approvals_of(evidence, landing),
         "delegated_by": list(landing.delegated_by),
         "rationale": evidence.entry(record)["rationale"],
         "notes": [*_notes(evidence, landing), *(["commit dated before an earlier one"] if backdated else [])],

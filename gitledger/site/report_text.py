@@ -18,11 +18,13 @@ _SECTIONS = {
 _COLUMNS = (
     *("category", "time", "commit", "change_id", "paths", "change_type", "risk_level", "proposer", "agent"),
     *("approvers", "delegated_by", "rationale", "notes", "until_time", "until_commit", "entry_hash"),
+    *("proposed_at", "approved_at", "approval_reasons", "reviewer", "key", "repository"),
 )
 # Where the list separator is `;` or a tab, a spreadsheet starts a cell after one, whatever the quotes say.
 _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"]*[=+\-@＝＋－＠])""")
 _LIMITS = (
-    "Times are UTC, by each committer's own clock. An approval proves a key, and not who sat at it. "
+    "Times are UTC, by each committer's or signer's own clock. "
+    "An approval proves a key, and not who sat at it. "
     "This document is not signed: `git chg verify` in a clone proves the facts in it."
 )
 
@@ -36,6 +38,8 @@ def as_markdown(report: Json) -> str:
     ]
     for authority, (title, meaning) in _SECTIONS.items():
         lines += ["", f"## {title}", "", meaning, *_landings(report, authority)]
+    lines += [*_approvals(report["landings"]), *_rejections(report["rejections"])]
+    lines += _reviewers(report["reviewers"])
     lines += _waiting(report["waiting"])
     return "\n".join([*lines, "", "## Limits", "", _LIMITS, ""])
 
@@ -51,7 +55,23 @@ def as_csv(report: Json) -> str:
         {"category": "problem", "commit": one["commit"], "paths": one["path"], "notes": _finding(one)}
         for one in report["verification"]["problems"]
     ]
-    landings = [one | {"category": one["authority"], "time": one["landed_at"]} for one in report["landings"]]
+    landings = [
+        one
+        | {"category": one["authority"], "time": one["landed_at"]}
+        | {"approved_at": [each["time"] for each in one["approvals"]]}
+        | {"approval_reasons": [f"{each['reviewer']}: {each['rationale']}" for each in one["approvals"]]}
+        for one in report["landings"]
+    ]
+    rejections = [
+        one | {"category": "rejection", "notes": [one["decision"], f"now {one['outcome']}", *one["notes"]]}
+        for one in report["rejections"]
+    ]
+    reviewers = [
+        one
+        | {"category": "reviewer", "time": one["since_at"], "commit": one["since"], "notes": one["role"]}
+        | {"until_time": one["until_at"], "until_commit": one["until"]}
+        for one in report["reviewers"]
+    ]
     waiting = [
         one
         | {"category": "waiting", "time": one["proposed_at"], "paths": one["target"], "notes": one["status"]}
@@ -61,7 +81,8 @@ def as_csv(report: Json) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(_COLUMNS)
     writer.writerows(
-        [_cell(row.get(name)) for name in _COLUMNS] for row in (*landings, *waiting, *drift, *problems)
+        [_cell(report[name] if name == "repository" else row.get(name)) for name in _COLUMNS]
+        for row in (*landings, *waiting, *drift, *problems, *rejections, *reviewers)
     )
     return text.getvalue()
 
@@ -85,6 +106,7 @@ def _heading(report: Json) -> list[str]:
     return [
         f"# Change report: {markdown_text(report['repository'])}",
         "",
+        *([f"- Remote: {markdown_text(report['remote'])}"] if report["remote"] else []),
         f"- Period: {report['since'] or 'the start'} to {report['until'] or 'the present'}, UTC",
         f"- Branch: {markdown_text(report['branch'] or 'none')} at `{report['commit']}`{unprotected}",
         f"- Ledger: `{report['ledger_id']}`, adopted {report['adopted_at']}",
@@ -96,6 +118,7 @@ def _heading(report: Json) -> list[str]:
 def _summary(report: Json) -> list[str]:
     authorities = [one["authority"] for one in report["landings"]]
     counts = [(f"{title} landings", authorities.count(name)) for name, (title, _) in _SECTIONS.items()]
+    counts += [("Rejections and requests for changes", len(report["rejections"]))]
     counts += [("Stretches of drift", len(report["drift"]))]
     counts += [("Landings outside the period, not listed", report["landings_outside_period"])]
     return _table(("What", "Count"), [(name, f"{count:,}") for name, count in counts])
@@ -108,6 +131,41 @@ def _problems(verification: Json) -> Iterator[str]:
         if findings:
             rows = [(_finding(one), one["path"] or "", one["commit"] or "") for one in findings]
             yield from ["", f"## {title}, in all history", *_table(("Finding", "Path", "Commit"), rows)]
+
+
+def _approvals(landings: list[Json]) -> list[str]:
+    rows = [
+        (one["change_id"], one["proposed_at"], each["time"], each["reviewer"], _one_line(each["rationale"]))
+        for one in landings
+        for each in one["approvals"]
+    ]
+    table = _table(("Change", "Proposed", "Approved", "Approver", "Reason"), rows)
+    return ["", "## Approvals", "", "The approvals that counted for each landing above.", *table]
+
+
+def _rejections(rejections: list[Json]) -> list[str]:
+    rows = [
+        (
+            *(one["time"], one["change_id"], ", ".join(one["paths"]), one["proposer"], one["decision"]),
+            *(one["reviewer"], _one_line(one["rationale"]), one["outcome"], ", ".join(one["notes"])),
+        )
+        for one in rejections
+    ]
+    headings = ("Time", "Change", "Files", "Proposer", "Decision", "By", "Reason", "Now", "Notes")
+    meaning = "Rejections and requests for changes, on any fetched branch, and where each change stands now."
+    return ["", "## Rejections", "", meaning, *_table(headings, rows)]
+
+
+def _reviewers(terms: list[Json]) -> list[str]:
+    rows = [
+        (
+            *(one["reviewer"], one["role"], one["key"], one["since_at"], one["change_id"] or "adoption"),
+            *(one["until_at"] or "", one["ended_by"] or ("new root" if one["until"] else "")),
+        )
+        for one in terms
+    ]
+    table = _table(("Person", "Role", "Key", "From", "Added by", "Until", "Removed by"), rows)
+    return ["", "## Reviewers", "", "Who could approve in this period, and with which keys.", *table]
 
 
 def _waiting(changes: list[Json]) -> list[str]:
