@@ -10,6 +10,7 @@ from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
 from gitledger.changes.policy_file import first_policy, pattern_for
 from gitledger.changes.references import References
+from gitledger.changes.spelling import GOVERN, Spelling
 from gitledger.errors import Refused
 from gitledger.gate.scope import Scope
 from gitledger.gate.sources import Node
@@ -53,6 +54,8 @@ class Adopted(NamedTuple):
     added: list[str]  # Untracked until now, and committed with the adoption.
     left_out: list[str]  # Untracked, and personal or holding a secret.
     referenced: list[str]  # Governed because an agent file names them.
+    respelt: dict[str, list[str]]  # By the pattern as it was typed, those that say what it meant.
+    unmatched: list[str]  # The user's patterns that match no file yet.
 
 
 def adopt(path: Path | None, options: Options) -> Adopted:
@@ -64,7 +67,10 @@ def adopt(path: Path | None, options: Options) -> Adopted:
         head, protected = repo.find_commit("HEAD"), _default_branch(repo, ref)
         _need_no_ledger(history, head, protected, layout)
         survey = _Survey(history.source, history.store.tree(head))
-        patterns, referenced = [*default_govern(), *options.govern], list[str]()
+        spelling = Spelling(repo, survey.paths)
+        meant = {typed: spelling.as_typed(typed) for typed in options.govern}
+        own = [pattern for patterns in meant.values() for pattern in patterns]
+        patterns, referenced = [*default_govern(), *own], list[str]()
         while True:
             policy = first_policy(
                 options.enforce, protected, reviewer_names(identity, options.reviewers), patterns
@@ -87,7 +93,11 @@ def adopt(path: Path | None, options: Options) -> Adopted:
         nodes = {name: Node(FILE, history.store.write(data)) for name, data in files.items()}
         message = commit_message("Put the agent's files under git chg", f"Ledger {entry['entry_hash']}")
         commit_to_branch(history.store, ref, head, nodes | survey.added, survey.added, message)
-    return Adopted(entry, trust, sorted(survey.added), sorted(survey.left_out), referenced)
+    respelt = {typed: patterns for typed, patterns in meant.items() if patterns != [typed]}
+    unmatched = [pattern for pattern in own if not spelling.matches(GOVERN, pattern)]
+    return Adopted(
+        entry, trust, sorted(survey.added), sorted(survey.left_out), referenced, respelt, unmatched
+    )
 
 
 def reviewer_names(identity: Identity, others: Sequence[tuple[str, str]]) -> list[str]:
@@ -136,9 +146,12 @@ class _Survey:
             path: one.staged for path, one in dirty_paths(self._repo).items() if path not in self._tracked
         }
 
+    def paths(self) -> list[str]:
+        return [*self._tracked, *self._new]
+
     def take(self, trust: Trust) -> set[str]:
         """Takes in what these rules govern, and returns what that refers to and they do not govern."""
-        scope, top = Scope(trust, [*self._tracked, *self._new]), self._repo.need_work_tree()
+        scope, top = Scope(trust, self.paths()), self._repo.need_work_tree()
         found = {path: node for path, node in self._tracked.items() if scope.governs(path, node.mode)}
         new = [
             path for path in self._new if scope.governs(path, SYMLINK if (top / path).is_symlink() else FILE)

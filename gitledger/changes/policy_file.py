@@ -44,9 +44,9 @@ def first_policy(enforce: bool, branch: str, reviewers: Sequence[str], govern: I
     return _POLICY.format(
         format_line=_FORMAT_LINE,
         mode="enforce" if enforce else "advise",
-        protected=_toml([branch]),
-        reviewers=_toml(list(reviewers)),
-        govern="".join(f"  {_toml(pattern)},\n" for pattern in govern),
+        protected=as_toml([branch]),
+        reviewers=as_toml(list(reviewers)),
+        govern="".join(f"  {as_toml(pattern)},\n" for pattern in govern),
     )
 
 
@@ -162,5 +162,5 @@ def _with_reviewer(policy: str, email: str, *, wanted: bool) -> str:
     return tomlkit.dumps(document)
 
 
-def _toml(value: str | list[str]) -> str:
+def as_toml(value: str | list[str]) -> str:
     return json.dumps(value, ensure_ascii=False)

@@ -10,7 +10,8 @@ from gitledger.changes.contents import Content, edits_of
 from gitledger.changes.draft import Details, add_outside_proposal, add_proposal, secrets_in
 from gitledger.changes.pending import Workspace, landed_upstream, refuse_overwriting
 from gitledger.changes.query import OPEN_STATUSES, Change, is_stale, unlanded_changes
-from gitledger.errors import Refused
+from gitledger.changes.spelling import Spelling
+from gitledger.errors import BadInput, Refused
 from gitledger.gate.status import PROPOSED, replacements
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
@@ -76,6 +77,8 @@ def propose(write: Write, selection: Selection, details: Details, with_files: bo
     if replaces:
         details = details._replace(fields={**details.fields, "replaces": replaces.hash})
     entry = add_proposal(write, contents, details, builds_on)
+    if ledger.layout.policy in (*on_disk, *extends):  # A revert may bring back whatever was in force.
+        _refuse_misspelt_patterns(ledger, contents)
     if with_files is None:
         with_files = not ledger.is_protected
     committed = True
@@ -91,6 +94,14 @@ def propose(write: Write, selection: Selection, details: Details, with_files: bo
     proposed = Proposed(entry, committed, _notes(selection))
     _commit(write, entry)
     return proposed
+
+
+def _refuse_misspelt_patterns(ledger: Ledger, contents: Mapping[str, Content | None]) -> None:
+    rules = ledger.trust.with_files({path: content and content.data for path, content in contents.items()})
+    tracked = ledger.view.tree.walk(skip=ledger.layout.record_folders)
+    spelling = Spelling(ledger.repo, lambda: [*contents, *(path for path, _ in tracked)])
+    for one in spelling.misspellings(rules.policy, known=ledger.trust.policy):
+        raise BadInput("bad-pattern", one.message, f"in {ledger.layout.policy}, {one.advice}")
 
 
 def propose_outside(write: Write, edit: Edit, details: Details) -> Proposed:

@@ -7,10 +7,11 @@ from pathlib import Path
 from gitledger import system
 from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, Examination, failed
 from gitledger.actions.doctor.remote import check_remote
-from gitledger.agents.paths import agent_name
+from gitledger.agents.paths import agent_name, default_govern
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
-from gitledger.changes.policy_file import working_rules
+from gitledger.changes.policy_file import as_toml, working_rules
+from gitledger.changes.spelling import GOVERN, MARKERS, OWNED, Spelling, patterns_in
 from gitledger.errors import ChgError
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.trust import Trust
@@ -18,6 +19,7 @@ from gitledger.git import hooks
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
+from gitledger.git.worktree import dirty_paths
 from gitledger.kinds.memory import guard, has_entries
 from gitledger.kinds.memory.memory import Memory
 from gitledger.ledger.signers import person
@@ -142,12 +144,32 @@ def _check_policy(ledger: Ledger) -> Iterator[Check]:
     if loose := _ungoverned_agent_files(ledger):
         message = f"an agent reads {_some(loose)}, which the policy does not govern"
         yield Check(WARNING, "ungoverned-agent-file", message, f"add to `govern` {edit}")
+    yield from _check_patterns(ledger, edit)
     for warning in overview(ledger).warnings:
         yield Check(PROBLEM, warning.code, warning.message, warning.fix)
     if ledger.repo.work_tree and (texts := working_rules(ledger)) != trust.texts:
         Trust(ledger.layout, trust.ledger_id, texts)
         message = "the policy or the keys in the work tree are not those in force"
         yield Check(WARNING, "rules-not-approved", message, "git chg status")
+
+
+def _check_patterns(ledger: Ledger, edit: str) -> Iterator[Check]:
+    repo, policy, scope = ledger.repo, ledger.trust.policy, ledger.state.scope()
+    paths = [path for path, _ in ledger.view.tree.walk(skip=ledger.layout.record_folders)]
+    paths += dirty_paths(repo) if repo.work_tree else ()
+    spelling, governed = Spelling(repo, lambda: paths), Spelling(repo, lambda: filter(scope.governs, paths))
+    passed_over = {(MARKERS, "SKILL.md"), *((GOVERN, pattern) for pattern in default_govern())}
+    for one in spelling.misspellings(policy):
+        passed_over.add((one.key, one.pattern))
+        yield Check(WARNING, "bad-pattern", one.message, f"{one.advice} {edit}")
+    for key, pattern in patterns_in(policy):
+        # Owners have no say in a file that is not governed.
+        among, nothing = (governed, "no governed file") if key == OWNED else (spelling, "nothing")
+        if (key, pattern) not in passed_over and not among.matches(key, pattern):
+            message = f"{as_toml(pattern)} in `{key}` matches {nothing} here"
+            yield Check(
+                WARNING, "pattern-matches-nothing", message, f"unless that is to come, mend it {edit}"
+            )
 
 
 def _ungoverned_agent_files(ledger: Ledger) -> list[str]:

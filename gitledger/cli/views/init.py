@@ -6,7 +6,7 @@ from pathlib import Path
 from gitledger.actions.init import Initialised
 from gitledger.agents.paths import agent_name
 from gitledger.changes.adopt import Adopted
-from gitledger.cli.terminal.output import Styled, say, table
+from gitledger.cli.terminal.output import Styled, say, table, tell
 from gitledger.cli.views.hooks import print_notes
 from gitledger.cli.views.view import View
 from gitledger.text import plural
@@ -60,4 +60,12 @@ def _print_next_steps(plain_key_file: Path | None) -> None:
     table([("  " + command, Styled(purpose, "dim")) for command, purpose in steps])
 
 
-INITIALISED = View(_print, lambda done: done.adopted.entry, notes=lambda done: print_notes(done.hooks))
+def _print_notes(initialised: Initialised) -> None:
+    for typed, meant in initialised.adopted.respelt.items():
+        tell(f"note: '{typed}' is written in the policy as {', '.join(meant)}")
+    for pattern in initialised.adopted.unmatched:
+        tell(f"note: {pattern} matches no file yet")
+    print_notes(initialised.hooks)
+
+
+INITIALISED = View(_print, lambda done: done.adopted.entry, notes=_print_notes)
