@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 IS_WINDOWS = sys.platform == "win32"
 # Windows makes them up: anyone may read every file, and a file is executable by its extension.
 HAS_MODE_BITS = not IS_WINDOWS
+CAN_CAP_PROCESSES = sys.platform == "linux"
 
 _NAME_ENCODING = sys.getfilesystemencoding()
 # As Git for Windows has it: a separator, drive or wildcard, a last dot or space, or the name of a device.
@@ -45,6 +46,18 @@ def to_git(text: str) -> bytes:
 def can_be_file(path: str) -> bool:
     """Whether a path in git means the same here. On Windows `C:/x` and `..\\x` lie outside the work tree."""
     return not (IS_WINDOWS and re.search(_NOT_ON_WINDOWS, path))
+
+
+def cap_process(pid: int, memory_bytes: int, cpu_seconds: int) -> None:
+    """The process fails or is killed once it takes more. Only where `CAN_CAP_PROCESSES`."""
+    if sys.platform == "linux":
+        import resource
+
+        caps = {resource.RLIMIT_DATA: memory_bytes, resource.RLIMIT_CPU: cpu_seconds, resource.RLIMIT_CORE: 0}
+        for kind, cap in caps.items():
+            inherited = resource.getrlimit(kind)[0]
+            cap = cap if inherited == resource.RLIM_INFINITY else min(cap, inherited)
+            resource.prlimit(pid, kind, (cap, cap))
 
 
 def link_or_copy(file: "Path", new_name: "Path") -> None:

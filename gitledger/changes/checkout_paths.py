@@ -38,7 +38,7 @@ class Checkout:
             while path:
                 self._edited_in.setdefault(folder := posixpath.dirname(path), set()).add(path)
                 path = folder
-        self._children = cache(self._list)
+        self._children, self.files_below = cache(self._list), cache(self._files_below)
 
     def mode(self, path: str) -> str | None:
         held = self._read(path) if path in self.edited else self.tree.node(path)
@@ -61,16 +61,11 @@ class Checkout:
         """The paths in a folder that some file system takes for this name."""
         return self._children(folder).get(folded(name), [])
 
-    def files_below(self, folder: str) -> list[Hop]:
+    def _files_below(self, folder: str) -> list[Hop]:
         prefix = f"{folder}/" if folder else ""
-        paths = {path for path, _ in self.tree.walk(prefix)}.union(
-            p for p in self.edited if p.startswith(prefix)
-        )
-        return [
-            Hop(path, mode)
-            for path in sorted(paths)
-            if (mode := self.mode(path)) not in (None, FOLDER) and mode
-        ]
+        modes: dict[str, str | None] = {path: node.mode for path, node in self.tree.walk(prefix)}
+        modes |= {path: self.mode(path) for path in self.edited if path.startswith(prefix)}
+        return [Hop(path, mode) for path, mode in sorted(modes.items()) if mode and mode != FOLDER]
 
     def hops(self, name: str) -> Iterator[Hop]:
         """Each link on the way to `name`, and what is there in the end. A submodule is an end."""

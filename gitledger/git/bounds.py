@@ -1,17 +1,23 @@
 """How large a difference between two trees is, found without expanding it.
 
 A few small objects that name each other many times stand for any number of paths, and `git diff-tree` gathers
-them all before it prints one. So a server measures first, visiting each pair of folders once.
+them all before it prints one. So they are measured first, visiting each pair of folders once.
 """
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gitledger.errors import Refused
-from gitledger.git.objects import EMPTY_TREE, FOLDER, MAX_PATHS, ObjectStore, too_many_paths
+from gitledger.git.objects import (
+    EMPTY_TREE,
+    FOLDER,
+    MAX_PATH_BYTES,
+    MAX_PATHS,
+    ObjectStore,
+    Oversized,
+    too_many_paths,
+)
 
 MAX_FOLDER_DEPTH = 256
-MAX_PATH_BYTES = 128 * 1024 * 1024  # All the paths of one difference together.
 
 
 class _Extent(NamedTuple):
@@ -22,28 +28,42 @@ class _Extent(NamedTuple):
 
 def refuse_oversized(store: ObjectStore, pairs: Iterable[tuple[str, str]]) -> None:
     for old, new in pairs:
-        _extent(store, old, new, 0, {})
+        _Measure(store, new).extent(old, new, 0)
 
 
-def _extent(store: ObjectStore, old: str, new: str, above: int, known: dict[str, _Extent]) -> _Extent:
-    if above + (known[old + new].depth if old + new in known else 0) > MAX_FOLDER_DEPTH:
-        message = f"a commit has folders nested more than {MAX_FOLDER_DEPTH} deep"
-        raise Refused("tree-too-deep", message, "drop that commit, and push again")
-    if old + new not in known:
-        before, after = store.listing(old), store.listing(new)
-        paths = path_bytes = depth = 0
-        for name in {name for name, _ in before.items() ^ after.items()}:
-            folders = [_folder(side.get(name)) for side in (before, after)]
-            inner = _Extent(0, 0, -1)
-            if folders[0] != folders[1]:
-                inner = _extent(store, folders[0], folders[1], above + 1, known)
-            paths += 1 + inner.paths
-            path_bytes += (1 + inner.paths) * (len(name) + 1) + inner.path_bytes
-            depth = max(depth, inner.depth + 1)
-            if paths > MAX_PATHS or path_bytes > MAX_PATH_BYTES:
-                raise too_many_paths()
-        known[old + new] = _Extent(paths, path_bytes, depth)
-    return known[old + new]
+def too_deep(tree: str) -> Oversized:
+    return Oversized("tree-too-deep", f"has folders nested more than {MAX_FOLDER_DEPTH} deep", tree)
+
+
+class _Measure:
+    def __init__(self, store: ObjectStore, top: str) -> None:
+        self._store, self._top = store, top
+        self._known: dict[str, _Extent] = {}
+        self._names = 0  # Bounds this work itself, whatever the subtotals are.
+
+    def extent(self, old: str, new: str, above: int) -> _Extent:
+        known = self._known.get(old + new)
+        if above + (known.depth if known else 0) > MAX_FOLDER_DEPTH:
+            raise too_deep(self._top)
+        if known:
+            return known
+        before, after = self._store.listing(old), self._store.listing(new)
+        names = {name for name, _ in before.items() ^ after.items()}
+        self._names += len(names)
+        paths, path_bytes, depth = len(names), len(names) + sum(map(len, names)), 0
+        for name in names:
+            was, now = _folder(before.get(name)), _folder(after.get(name))
+            if max(paths, self._names) > MAX_PATHS:
+                break
+            if was != now:
+                inner = self.extent(was, now, above + 1)
+                paths += inner.paths
+                path_bytes += inner.paths * (len(name) + 1) + inner.path_bytes
+                depth = max(depth, inner.depth + 1)
+        if max(paths, self._names) > MAX_PATHS or path_bytes > MAX_PATH_BYTES:
+            raise too_many_paths(self._top)
+        self._known[old + new] = _Extent(paths, path_bytes, depth)
+        return self._known[old + new]
 
 
 def _folder(entry: tuple[bytes, bytes] | None) -> str:

@@ -1,13 +1,13 @@
 """The records on every branch that this repository can see, local or fetched."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from gitledger.gate.objections import touched_paths
 from gitledger.gate.records import Held, change_id_key, index_keys, kind_key, subject_key
-from gitledger.gate.sources import Node
+from gitledger.gate.sources import Changes, Node
 from gitledger.git.history import History
-from gitledger.git.objects import EMPTY_TREE, GitTree
+from gitledger.git.objects import EMPTY_TREE, GitTree, Oversized
 from gitledger.git.steps import differences
 from gitledger.git.view import Indexed, RecordStore, View
 from gitledger.ledger.record import Record
@@ -106,10 +106,9 @@ class Fetched(RecordStore):
 
     def _read(self, own: str, folders: Sequence[str]) -> None:
         layout, source = self._view.layout, self._history.source
-        pairs = [(own, oid) for oid in folders]
         files = {
             (layout.entries + path, node)
-            for changes in differences(source.store, pairs, "--diff-filter=d")
+            for changes in self._additions(own, folders)
             for path, (_, node) in changes.items()
             if node
         }
@@ -121,3 +120,16 @@ class Fetched(RecordStore):
                 continue
             if record:
                 self._held.add(record)
+
+    def _additions(self, own: str, folders: Sequence[str]) -> Iterator[Changes]:
+        """A folder past the limits holds no records, or one such branch would stop work on all others."""
+        waiting = dict.fromkeys(folders)
+        while waiting:
+            pairs = [(own, oid) for oid in waiting]
+            try:
+                found = differences(self.source.store, pairs, "--diff-filter=d")
+                for (_, oid), changes in zip(pairs, found, strict=True):
+                    del waiting[oid]
+                    yield changes
+            except Oversized as error:
+                del waiting[error.tree]

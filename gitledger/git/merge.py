@@ -1,9 +1,11 @@
 """Three-way merges, by git: libgit2's cuts a file short at a late NUL, and now and then disagrees."""
 
 import tempfile
+from itertools import combinations
 from pathlib import Path
 
-from gitledger.git.objects import GitTree, ObjectStore
+from gitledger.git.bounds import refuse_oversized
+from gitledger.git.objects import EMPTY_TREE, GitTree, ObjectStore
 from gitledger.git.repo import Repo, git_failure
 from gitledger.system import from_git
 
@@ -20,6 +22,7 @@ def merge_contents(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes
 
 def merge_commits(store: ObjectStore, ours: str, theirs: str) -> tuple[GitTree, list[str]]:
     """The tree that merging would give, and the paths that conflict in it."""
+    _refuse_oversized_sides(store, ours, theirs)
     # A merge driver is a program, and the attributes that choose it come from the branch under review.
     drivers = [key for key in store.repo.config if key.startswith("merge.") and key.endswith(".driver")]
     plain = {f"GIT_CONFIG_KEY_{n}": key for n, key in enumerate(drivers)}
@@ -31,3 +34,15 @@ def merge_commits(store: ObjectStore, ours: str, theirs: str) -> tuple[GitTree, 
         raise git_failure(done.stderr)
     tree, *conflicts = from_git(done.stdout).split("\0")
     return GitTree(store, tree), [path for path in conflicts if path]
+
+
+def _refuse_oversized_sides(store: ObjectStore, ours: str, theirs: str) -> None:
+    """Git expands what either side has changed since a common ancestor, and first merges several of those."""
+    waiting, seen = [(ours, theirs)], set[tuple[str, str]]()
+    while waiting:
+        seen.add(sides := waiting.pop())
+        listed = store.repo.attempt("-c", "core.commitGraph=false", "merge-base", "--all", *sides).stdout
+        bases = sorted(listed.decode().split())
+        starts = [store.tree(base).oid for base in bases] or [EMPTY_TREE]
+        refuse_oversized(store, [(start, store.tree(side).oid) for start in starts for side in sides])
+        waiting += [pair for pair in combinations(bases, 2) if pair not in seen]

@@ -18,6 +18,7 @@ from gitledger.system import from_git, to_git
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 MAX_OBJECT_BYTES = 16 * 1024 * 1024  # Of a tree, or of a commit that is pushed.
 MAX_PATHS = 1_000_000
+MAX_PATH_BYTES = 128 * 1024 * 1024  # All the paths of one tree, or of one difference, together.
 
 FOLDER = b"40000"
 _USUAL_MODES = frozenset({FOLDER, b"100644", b"100755"})
@@ -26,6 +27,22 @@ _TREE_ENTRY = re.compile(rb"([0-7]++) ([^\0]++)\0(.{20})|.+", re.DOTALL)
 _CACHED_TREES = 600  # Every shard of the entries, twice over.
 
 Listing = dict[bytes, tuple[bytes, bytes]]  # Name: mode, raw object id.
+
+
+class Oversized(Refused):
+    """A tree that stands for more than anyone could check out."""
+
+    def __init__(self, code: str, fault: str, tree: str, holder: str = "a commit") -> None:
+        super().__init__(
+            code, f"{holder} {fault}", "drop that commit from the branch, or split the repository"
+        )
+        self._fault, self.tree = fault, tree
+
+    def in_commit(self, commit: str) -> "Oversized":
+        return Oversized(self.code, self._fault, self.tree, f"the commit {commit[:10]}")
+
+    def __reduce__(self) -> tuple[type[Refused], tuple[str, str, str]]:
+        return Refused, (self.code, self.message, self.fix)  # As a worker process hands it back.
 
 
 class ObjectStore:
@@ -151,12 +168,13 @@ class GitTree:
         return self.subtree(folder).oid != EMPTY_TREE
 
     def walk(self, folder: str = "", skip: tuple[str, ...] = ()) -> Iterator[tuple[str, Node]]:
-        waiting, seen = [(folder, self.subtree(folder).oid)], 0
+        waiting, seen, path_bytes = [(folder, self.subtree(folder).oid)], 0, 0
         while waiting:
             prefix, oid = waiting.pop()
             listing = self.store.listing(oid)
-            if (seen := seen + len(listing)) > MAX_PATHS:
-                raise too_many_paths()
+            path_bytes += len(prefix) * len(listing) + sum(map(len, listing))
+            if (seen := seen + len(listing)) > MAX_PATHS or path_bytes > MAX_PATH_BYTES:
+                raise too_many_paths(self.oid)
             for name, (mode, raw) in listing.items():
                 path = prefix + from_git(name)
                 if mode != FOLDER:
@@ -201,9 +219,8 @@ def malformed_tree(oid: str) -> ChgError:
     return Refused("malformed-tree", message, "run `git fsck`, and drop the commit that brought it")
 
 
-def too_many_paths() -> ChgError:
-    message = f"a commit holds more than {MAX_PATHS:,} paths, or very long ones"
-    return Refused("too-many-paths", message, "split the repository")
+def too_many_paths(tree: str) -> Oversized:
+    return Oversized("too-many-paths", f"holds more than {MAX_PATHS:,} paths, or very long ones", tree)
 
 
 def _as_git_reads(mode: bytes) -> bytes:
