@@ -43,6 +43,22 @@ def to_git(text: str) -> bytes:
     return text.encode(_NAME_ENCODING, "surrogateescape")
 
 
+def restart_in_utf8() -> None:
+    """Git's paths and the ledger are UTF-8 whatever the locale, but Python reads names by the locale."""
+    if _NAME_ENCODING == "utf-8":
+        return
+    words = [_as_utf8(word) for word in sys.orig_argv[1:]]
+    os.execv(sys.executable, [os.fsencode(sys.executable), b"-X", b"utf8", *words])
+
+
+def _as_utf8(word: str) -> bytes:
+    """A file's name comes as its bytes, and what was typed comes in the locale's encoding."""
+    try:
+        return os.fsencode(word).decode().encode()
+    except UnicodeDecodeError:
+        return word.encode(errors="surrogateescape")
+
+
 def can_be_file(path: str) -> bool:
     """Whether a path in git means the same here. On Windows `C:/x` and `..\\x` lie outside the work tree."""
     return not (IS_WINDOWS and re.search(_NOT_ON_WINDOWS, path))
@@ -171,6 +187,7 @@ def _start_worker() -> "Popen[bytes]":
     from subprocess import DEVNULL, PIPE, Popen
 
     flags = ["-E", "-P"] if sys.flags.ignore_environment else ["-P"]
+    flags += ["-X", "utf8"] if sys.flags.utf8_mode else []
     # Ctrl-C reaches the workers too, and each would print a traceback.
     return Popen([sys.executable, *flags, "-c", _WORKER, *sys.path], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
@@ -252,7 +269,16 @@ if sys.platform == "win32":
 else:
 
     def prepare_output(stream: TextIO) -> None:
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[attr-defined]
+        """Only a terminal that has an encoding of its own, such as Latin-1, gets anything but UTF-8."""
+        encoding = stream.encoding
+        if sys.flags.utf8_mode and stream.isatty():
+            import codecs
+            import locale
+
+            with suppress(LookupError):
+                if (own := codecs.lookup(locale.getencoding()).name) != "ascii":
+                    encoding = own
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[attr-defined]
 
     def is_terminal(stream: TextIO) -> bool:
         return stream.isatty()

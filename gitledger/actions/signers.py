@@ -45,8 +45,8 @@ def in_force(folder: Path | None) -> list[Signer]:
 
 
 def add(folder: Path | None, email: str, key_file: Path, *, reviewer: bool = False) -> list[str]:
-    signer = policy_file.read_signer(email, key_file)
-    return policy_file.add_signer(Ledger.open(folder), *signer, reviewer=reviewer)
+    keys = policy_file.read_signer(email, key_file)
+    return policy_file.add_signer(Ledger.open(folder), email, keys, reviewer=reviewer)
 
 
 def remove(folder: Path | None, email: str, fingerprint: str | None = None) -> list[str]:

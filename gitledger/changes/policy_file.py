@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from gitledger.changes.pasted_keys import read_keys
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text, write_atomically
 from gitledger.gate.policy import NEWEST_FORMAT, parse_policy
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import sshsig
-from gitledger.ledger.signers import is_principal, parse_public_key, parse_signers, person, signer_line
+from gitledger.ledger.signers import is_principal, parse_signers, person, signer_line
 
 _FORMAT_LINE = f"format = {NEWEST_FORMAT}  # Which rules judge this ledger. It can only go up."
 _POLICY = """\
@@ -69,22 +70,11 @@ def with_governed(policy: str, paths: Iterable[str]) -> str:
     return tomlkit.dumps(document)
 
 
-def read_signer(email: str, key_file: Path) -> tuple[str, str]:
-    """The key file may be a `.pub` file, or the line that `signer me` prints."""
+def read_signer(email: str, key_file: Path) -> list[str]:
+    """The person's keys."""
     if not is_principal(email):
         raise BadInput("bad-signer", f"'{email}' is not one plain address", "use the person's git user.email")
-    text = read_text(key_file, limit=64 * 1024)
-    fix = "have them run `git chg signer me > me.pub`, and use that file"
-    if "PRIVATE KEY" in text:
-        raise BadInput("bad-key", f"{key_file} is a private key", fix)
-    lines = [line for line in text.split("\n") if line.strip() and not line.lstrip().startswith("#")]
-    if len(lines) != 1:
-        raise BadInput("bad-key", f"{key_file} holds {len(lines)} lines, where one public key is wanted", fix)
-    words = lines[0].split()
-    try:
-        return email, parse_public_key(" ".join(words if words[0] in sshsig.KEY_TYPES else words[1:]))
-    except sshsig.BadSignature as error:
-        raise BadInput("bad-key", f"the key in {key_file} {error}", fix) from None
+    return read_keys(email, key_file)
 
 
 def read_reviewers(pairs: Iterable[str]) -> list[tuple[str, str]]:
@@ -94,7 +84,7 @@ def read_reviewers(pairs: Iterable[str]) -> list[tuple[str, str]]:
         email, equals, file = pair.partition("=")
         if not equals:
             raise BadInput("bad-signer", f"'{pair}' names no key file", "write --reviewer EMAIL=PUBKEY_FILE")
-        reviewers.append(read_signer(email.strip(), Path(file).expanduser()))
+        reviewers += [(email.strip(), key) for key in read_signer(email.strip(), Path(file).expanduser())]
     return reviewers
 
 
@@ -106,16 +96,14 @@ def working_rules(ledger: Ledger) -> dict[str, str]:
     }
 
 
-def add_signer(ledger: Ledger, email: str, key: str, *, reviewer: bool) -> list[str]:
+def add_signer(ledger: Ledger, email: str, keys: Sequence[str], *, reviewer: bool) -> list[str]:
     layout, texts = ledger.layout, working_rules(ledger)
-    owner = parse_signers(texts[layout.signers]).get(key)
-    if owner not in (None, person(email)):
+    owners = parse_signers(texts[layout.signers])
+    for owner in {owners[key] for key in keys if key in owners} - {person(email)}:
         raise Refused("key-taken", f"that key belongs to {owner}", "each person needs a key of their own")
     edits = {}
-    if owner is None:
-        edits[layout.signers] = (texts[layout.signers].rstrip("\n") + "\n").lstrip("\n") + signer_line(
-            email, key
-        )
+    if lines := "".join(signer_line(email, key) for key in keys if key not in owners):
+        edits[layout.signers] = (texts[layout.signers].rstrip("\n") + "\n").lstrip("\n") + lines
     if reviewer:
         edits[layout.policy] = _with_reviewer(texts[layout.policy], email, wanted=True)
     return save_rules(ledger, texts, edits)

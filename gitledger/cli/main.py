@@ -25,6 +25,7 @@ _PAGED = {"blame", "diff", "impact", "list", "log", "report", "rules", "scan", "
 
 
 def main() -> NoReturn:
+    system.restart_in_utf8()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # Closed by the caller, as with `>&-`.

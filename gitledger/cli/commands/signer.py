@@ -25,7 +25,7 @@ def me(as_json: AsJson = False) -> None:
 @group.command("add")
 def add(
     email: Email,
-    key_file: Annotated[Path, typer.Argument(metavar="PUBKEY_FILE", help="What their `signer me` printed.")],
+    key_file: Annotated[Path, typer.Argument(metavar="PUBKEY_FILE", help="Their public key, or several.")],
     reviewer: Annotated[bool, typer.Option("--reviewer", help="Let their reviews count.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple, TextIO, TypeVar
 
-from gitledger.cli.terminal import screen
+from gitledger.cli.terminal import markers, screen
 from gitledger.text import visible
 
 _ANSI = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "alarm": "1;31"}
@@ -113,14 +113,22 @@ def width_of(text: str) -> int:
 
 def emit_json(data: object) -> None:
     """One line of JSON, in ASCII so that it is as safe on a terminal as in a pipe."""
-    sys.stdout.write(json.dumps(data) + "\n")
+    sys.stdout.write(markers.defused_json(json.dumps(data)) + "\n")
 
 
 def emit_document(text: str) -> None:
     """Markdown, YAML or CSV whose renderer has already escaped the users' text in it."""
     screen.progress.erase()
     screen.pager.start()
-    sys.stdout.write(text if text.endswith("\n") else text + "\n")
+    sys.stdout.write(safe_for_ci(text if text.endswith("\n") else text + "\n"))
+
+
+def safe_for_ci(document: str) -> str:
+    """Another program may read a document, so it is altered only where a CI runner might obey it."""
+    if not markers.output_may_be_a_log() or (safe := markers.defused(document)) == document:
+        return document
+    tell("note: text that a CI runner would obey is spelt out; redirect to a file for the exact text")
+    return safe
 
 
 class _Screenful(io.StringIO):
@@ -170,13 +178,16 @@ def _cells(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-def _write_line(stream: TextIO, parts: Iterable[Part]) -> None:
+def _write_line(stream: TextIO, parts: Sequence[Part]) -> None:
     screen.progress.erase()
     if stream is sys.stdout:
         screen.pager.start()
         stream = sys.stdout
-    coloured = screen.is_coloured(stream)
-    stream.write("".join(_render(part, coloured) for part in parts) + "\n")
+    plain = "".join(_render(part, False) for part in parts)
+    line = markers.defused(plain)
+    if line == plain and screen.is_coloured(stream):
+        line = "".join(_render(part, True) for part in parts)
+    stream.write(line + "\n")
 
 
 def _render(part: Part, coloured: bool) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gitledger.audit.report import Report
+from gitledger.cli.terminal.markers import defused
 from gitledger.cli.terminal.output import tell
 from gitledger.formats.tables import text_table
 from gitledger.gate.findings import Finding
@@ -92,7 +93,7 @@ def _command(level: str, title: str, message: str, path: str, line: int | None =
     properties = ",".join(
         f"{key}={visible(text).translate(_IN_PROPERTY)}" for key, text in given.items() if text
     )
-    return f"::{level} {properties}::{visible(message).translate(_IN_MESSAGE)}"
+    return "::" + defused(f"{level} {properties}::{visible(message).translate(_IN_MESSAGE)}")
 
 
 def _table(title: str, heads: tuple[str, ...], rows: list[tuple[str, str, str, str]]) -> list[str]:

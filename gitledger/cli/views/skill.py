@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from gitledger.actions.skills.files import Hashes
-from gitledger.cli.terminal.output import Part, Styled, say, table
+from gitledger.cli.terminal.output import Part, Styled, safe_for_ci, say, table
 from gitledger.cli.views.remarks import print_warnings
 from gitledger.cli.views.view import View
 from gitledger.kinds.skills.capability import Item
 from gitledger.kinds.skills.diff import places
 from gitledger.kinds.skills.manifest import items_of, scan_json
+from gitledger.system import from_git, to_git
 from gitledger.text import plural
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def _print_hashes(hashes: Hashes) -> None:
 
 
 def _print_listing(hashes: Hashes) -> None:
-    sys.stdout.buffer.write(hashes.listing)
+    sys.stdout.buffer.write(to_git(safe_for_ci(from_git(hashes.listing))))
 
 
 def _hashes_json(hashes: Hashes) -> object:

@@ -65,7 +65,7 @@ def test_the_pull_requests_text_stays_text(team):
     team.alice.write(path, f"::add-mask::{ORDER} | [x](https://example.com) <b>\n")
     team.alice.commit()
     result, summary = run_check(team, code=1)
-    assert "      ::add-mask::" in result.out
+    assert "      <U+003A>:add-mask::" in result.out
     for command in obeyed(result.out):
         assert re.match(
             r"::(error|warning|notice) file=[^,:]+a%2Cb%3A50%25[^,:]+,(line=1,)?title=[^,:]+::", command
