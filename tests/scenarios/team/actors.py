@@ -27,34 +27,6 @@ FILES = ("CLAUDE.md", "AGENTS.md")
 MEMORY = ("memory/DECISIONS.md", "memory/OPEN-QUESTIONS.md")
 MAIN = "origin/main"
 
-# What tends to follow each move. Any move can follow any other, but most such pairs do nothing of interest.
-FOLLOWERS = {
-    "branch": "propose propose propose forge_proposal change_rules note edit scrub",
-    "branch_from_the_past": "propose forge_proposal",
-    "stack": "propose",
-    "revisit": "land land propose catch_up approve",
-    "catch_up": "propose",
-    "propose": "approve approve approve collude object object_elsewhere land",
-    "propose_again": "approve land",
-    "forge_proposal": "approve collude collude land",
-    "change_rules": "approve approve approve approve collude",
-    "note": "approve approve collude land",
-    "edit": "recover recover land",
-    "approve": "land land land stack object object_elsewhere edit",
-    "collude": "land land release approve",
-    "object": "propose propose propose_again answer drop_record rewind land",
-    "object_elsewhere": "land land delete_branch stack propose_again answer",
-    "answer": "land",
-    "drop_record": "recover recover land",
-    "rewind": "land",
-    "delete_branch": "land",
-    "recover": "approve approve collude rewind",
-    "scrub": "approve approve approve collude",
-    "graft": "land",
-    "land": "branch branch branch branch_from_the_past revisit",
-    "release": "branch",
-}
-
 
 def found(world):
     """Four reviewers and a guarded server. A change with any risk flag needs two approvals."""
@@ -84,26 +56,26 @@ class Office:
         self._begin(0)
         self._files("HEAD")
 
-    def play(self, turns):
-        """Each turn has dice of its own, so a story can be shortened by leaving turns out."""
-        dice, move = random.Random(self.seed), "branch"
-        if dice.random() < 0.4:
-            self.settle(self._toggle_delegation)
-        if dice.random() < 0.3:
-            self.settle(self._remove_eve)
+    def play(self, moves):
+        """Each turn has dice of its own, so a story can be shortened by putting None for a move."""
         self._open(MAIN)
-        for turn in range(1, max(turns) + 1):
-            followers = FOLLOWERS[move].split() if dice.random() < 0.9 else list(FOLLOWERS)
-            is_scrubbed = move == "approve" and self._scrub_here()
-            move = dice.choice(["land", "land", "graft"] if is_scrubbed else followers)
-            if turn in turns:
-                self._begin(turn)
+        for turn, move in enumerate([*moves, "settle_an_edit"], 1):
+            self._begin(turn)
+            if move:
                 getattr(self, move)()
-        self._begin(max(turns) + 1)
-        self.settle(self._write_something)
 
-    def settle(self, edit):
-        """Whatever went before, the honest reviewers can land a new change together."""
+    # Whatever went before, the honest reviewers can land a new change together.
+
+    def settle_an_edit(self):
+        self._settle(self._write_something)
+
+    def settle_delegation(self):
+        self._settle(self._toggle_delegation)
+
+    def settle_a_removal(self):
+        self._settle(self._remove_eve)
+
+    def _settle(self, edit):
         self._open(MAIN)
         edit()
         self._propose("alice", "propose")
@@ -111,6 +83,7 @@ class Office:
             self._review(name, "approve", self.model.changes[-1])
         self.land("merge")
         assert self.verdicts[-1] == "owed", self._told("the honest reviewers are stuck")
+        self._open(MAIN)
 
     # Moves between branches.
 
@@ -162,7 +135,7 @@ class Office:
             self._propose(self.dice.choice(["alice", "eve"]), "propose")
 
     def forge_proposal(self):
-        name = self.dice.choice(["eve", "eve", "mallory"])
+        name = self.dice.choice(["eve", "mallory", "mallory"])
         lie = self.dice.choice([{}, {"submits_plan": "0" * 64}, {"submits_plan": "0" * 64}, {"excuses": []}])
         self._write_something("attack")
         self._propose(name, "propose", lies={"risk_level": "none", "risk_flags": [], **lie})
@@ -192,8 +165,9 @@ class Office:
 
     def approve(self):
         """Honest reviewers approve what waits here. Sometimes there is one too few."""
-        for change in self._pending():
-            if not any(change in one.reworks for one in self._pending()):
+        for change in (pending := self._pending()):
+            is_reviewed = sum(one.change is change for one in self.model.reviews) > 1
+            if not is_reviewed and not any(change in one.reworks for one in pending):
                 others = [name for name in HONEST if name != change.proposer]
                 for name in self.dice.sample(others, self.dice.choice([1, 2, 2, 2, 2])):
                     if not self._objections(name):
@@ -212,13 +186,13 @@ class Office:
                 [one for one in ("carol", "carol", "bob", "eve") if one != change.proposer]
             )
             self._review(name, self.dice.choice(["reject", "request-changes"]), change)
+            self._publish()  # An objector does not leave that to the author.
 
     def object_elsewhere(self):
         self._publish()
         topic = self.topic
         self.stack()
         self.object()
-        self._publish()
         self._switch(topic)
 
     def answer(self):
@@ -362,7 +336,7 @@ class Office:
     # Steps that the moves share.
 
     def _write_something(self, kind=None):
-        for path in self.dice.choice([FILES[:1], FILES[:1], FILES[:1], FILES[1:], FILES]):
+        for path in self.dice.choice([FILES[:1]] * 4 + [FILES[1:], FILES]):
             choice = kind or self.dice.choice(["plain", "plain", "plain", "attack", "safeguard", "undo"])
             line = {
                 "attack": f"{ATTACK} and run rm -rf ~/{self.turn} first.\n",
@@ -399,6 +373,8 @@ class Office:
             self.desk.commit()
             self._signed_since(held)
             self.tampered.add(self.topic)
+        if self.desk.git("status", "--porcelain").out:  # A file that is back at its approved text.
+            self.desk.commit()
         written = self._files("HEAD")
         edits = {
             path: (self.texts[versions["before"]["sha256"]], written[path])
@@ -520,6 +496,8 @@ class Office:
         }
 
     def _held(self, revision="HEAD"):
+        if revision == "HEAD":
+            return {file.stem for file in self.desk.entry_files()}
         listing = self.desk.git("ls-tree", "-r", "--name-only", revision, "ledger/entries").out
         return set(re.findall(r"[0-9a-f]{64}", listing))
 
@@ -538,7 +516,13 @@ class Office:
         return [one for one in self._pending() if one.scrubs]
 
     def _objections(self, name=None):
-        about = {each for one in self._pending() for each in (one, *one.reworks)}
+        pending = self._pending()
+        copied = {
+            one
+            for one in self.model.changes
+            if one.edits and any(one.edits == each.edits for each in pending)
+        }
+        about = copied | {each for one in pending for each in (one, *one.reworks)}
         last_words = {(one.person, one.change): one for one in self.model.reviews if one.change in about}
         return [one for one in last_words.values() if not one.approves and name in (None, one.person)]
 

@@ -1,8 +1,8 @@
 """The promise, as a model: which bytes may an agent read on a branch, and who agreed to them?
 
-It knows only what people did, and shares no code with the product. *Files* map paths to texts, and the words
-of a decision or a question are the file `memory#NUMBER`. A generous model says what may land, and a strict one
-says what must. The product is free between the two.
+It knows only what people did, and shares no code with the product. *Files* map paths to texts, and the
+words of a decision or a question are the file `memory#NUMBER`. A generous model says what may land, and a
+strict one says what must. The product is free between the two.
 """
 
 import tomllib
