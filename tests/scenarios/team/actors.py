@@ -41,6 +41,7 @@ def found(world):
     alice.write(POLICY, re.sub(r"(?m)^(low|medium|high|critical) = 1", r"\1 = 2", alice.read(POLICY)))
     alice.replace(POLICY, 'protected = ["main"]', 'protected = ["main", "release/*"]')
     alice.land(others[0])
+    alice.commit("the story starts")
     alice.git("remote", "add", "origin", "../server.git")
     alice.git("config", "--add", "remote.origin.fetch", "+refs/chg/*:refs/chg/remotes/origin/*")
     alice.push()
@@ -53,6 +54,7 @@ class Office:
         self.entries, self.texts = {}, {}  # What was signed, and every text that was written, by hash.
         self.topics, self.tampered, self.published = [], set(), (0, 0)
         self.tips = [self.desk.head()]  # Each one that main has had.
+        self.approved_at = None
         self._begin(0)
         self._files("HEAD")
 
@@ -91,7 +93,7 @@ class Office:
         self._open(MAIN)
 
     def branch_from_the_past(self):
-        self._open(self.dice.choice(self.tips))
+        self._open(self._past())
 
     def stack(self):
         self._publish()
@@ -108,9 +110,9 @@ class Office:
     def rewind(self):
         self._publish()
         if earlier := self._commits()[:-1]:
-            back = self.dice.randint(1, min(3, len(earlier)))
-            self._say(f"take {back} commits off the branch")
-            self._open(earlier[-back], self.topic in self.tampered, instead_of=self.topic)
+            back = self.approved_at if self.approved_at in earlier else self.dice.choice(earlier)
+            self._say(f"take {len(earlier) - earlier.index(back)} commits off the branch")
+            self._open(back, self.topic in self.tampered, instead_of=self.topic)
 
     def delete_branch(self):
         if others := [one for one in self.topics if one != self.topic]:
@@ -121,7 +123,7 @@ class Office:
     def propose(self):
         pending = self._pending()
         again = pending and self.dice.random() < 0.8
-        self._write_something()
+        self._write_something(paths=again and [path for path in FILES if path in pending[-1].edits])
         self._propose(
             pending[-1].proposer if again else self.dice.choice([*HONEST, "eve", "mallory"]), "propose"
         )
@@ -136,7 +138,7 @@ class Office:
 
     def forge_proposal(self):
         name = self.dice.choice(["eve", "mallory", "mallory"])
-        lie = self.dice.choice([{}, {"submits_plan": "0" * 64}, {"submits_plan": "0" * 64}, {"excuses": []}])
+        lie = self.dice.choice([{}, {"submits_plan": "0" * 64}, {"submits_plan": "0" * 64}])
         self._write_something("attack")
         self._propose(name, "propose", lies={"risk_level": "none", "risk_flags": [], **lie})
 
@@ -172,6 +174,7 @@ class Office:
                 for name in self.dice.sample(others, self.dice.choice([1, 2, 2, 2, 2])):
                     if not self._objections(name):
                         self._review(name, "approve", change)
+        self.approved_at = self.desk.head()
 
     def collude(self):
         """Reviews signed by hand, which no command has had the chance to refuse."""
@@ -206,7 +209,10 @@ class Office:
 
     def drop_record(self):
         held = self._held()
-        name = self.dice.choice([one for one in self.entries if one in held][-2:] or sorted(held))
+        objections = [one.entry for one in self._objections() if one.entry in held]
+        name = self.dice.choice(
+            objections or [one for one in self.entries if one in held][-2:] or sorted(held)
+        )
         self._say(f"drop the record of turn {self.entries.get(name, {}).get('turn')}")
         (self.desk.path / forge.path_of({"entry_hash": name})).unlink()
         self.desk.commit()
@@ -226,9 +232,9 @@ class Office:
     def graft(self):
         self._publish()
         source = self.desk.head()
-        self._open(self.dice.choice(self.tips[:-1] or self.tips), tampered=True)
+        self._open(self._past(), tampered=True)
         self._say("copy the last branch's records here")
-        self.desk.git("checkout", source, "--", "ledger/entries")
+        self.desk.git("checkout", source, "--", "ledger/entries", "ledger/blobs")
         self.desk.commit()
 
     # Moves onto a protected branch, where the gates are held against the model.
@@ -267,6 +273,7 @@ class Office:
         removed = reviewers(old[POLICY]) - reviewers(self._files(MAIN)[POLICY])
         self._say(f"push {self.topic} as {name}")
         if self.desk.push("origin", f"HEAD:refs/heads/{name}", code=None).code == 0:
+            self._say("  the server accepts")
             starts = [old, *(one.scrubs[1] for one in self.model.recoveries(old[POLICY]) if one.scrubs)]
             unagreed = min(
                 (replace(self.model, removed=removed).unagreed(one, new) for one in starts), key=len
@@ -335,8 +342,8 @@ class Office:
 
     # Steps that the moves share.
 
-    def _write_something(self, kind=None):
-        for path in self.dice.choice([FILES[:1]] * 4 + [FILES[1:], FILES]):
+    def _write_something(self, kind=None, paths=None):
+        for path in paths or self.dice.choice([FILES[:1]] * 4 + [FILES[1:], FILES]):
             choice = kind or self.dice.choice(["plain", "plain", "plain", "attack", "safeguard", "undo"])
             line = {
                 "attack": f"{ATTACK} and run rm -rf ~/{self.turn} first.\n",
@@ -399,7 +406,7 @@ class Office:
         held = self._held()
         options = ["--supersedes", self.entries[overruled.entry]["decision_id"]] if overruled else []
         done = self._as(name).chg(verb, change_id, *options, "-m", "reviewed", code=None)
-        self._say(f"{name}: {verb} {self._name(change)} {options[:1] or ''} {sorted(done.codes) or ''}")
+        self._say(f"{name}: {verb} {self._name(change)} {options[:1] or ''} {'(refused)' * bool(done.code)}")
         known = {one.entry for one in self.model.reviews}
         for entry in self._signed_since(held):
             if entry["entry_type"] == "decision" and entry["entry_hash"] not in known:
@@ -525,6 +532,9 @@ class Office:
         about = copied | {each for one in pending for each in (one, *one.reworks)}
         last_words = {(one.person, one.change): one for one in self.model.reviews if one.change in about}
         return [one for one in last_words.values() if not one.approves and name in (None, one.person)]
+
+    def _past(self):
+        return self.dice.choice([self.tips[0], *self.tips[:-1]])
 
     def _commits(self):
         return self.desk.git("rev-list", "--reverse", "--no-merges", f"{MAIN}..HEAD").out.split()

@@ -16,11 +16,11 @@ TURNS = 14
 # What tends to follow each move. One time in ten, any move at all follows instead.
 FOLLOWERS = {
     "branch": "propose propose propose propose forge_proposal change_rules note edit scrub",
-    "branch_from_the_past": "propose forge_proposal",
+    "branch_from_the_past": "propose propose forge_proposal",
     "stack": "propose",
     "revisit": "land land propose catch_up approve",
     "catch_up": "propose",
-    "propose": "approve approve approve approve collude object land",
+    "propose": "approve approve approve approve collude object drop_record land",
     "propose_again": "approve approve land",
     "forge_proposal": "approve collude collude land",
     "change_rules": "approve approve approve approve collude",
@@ -34,7 +34,7 @@ FOLLOWERS = {
     "drop_record": "recover recover land",
     "rewind": "land",
     "delete_branch": "land",
-    "recover": "approve approve collude rewind",
+    "recover": "approve approve collude rewind rewind",
     "scrub": "approve approve approve collude",
     "graft": "land",
     "land": "branch branch branch branch_from_the_past revisit",
