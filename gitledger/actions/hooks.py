@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.errors import BadInput, ChgError
-from gitledger.git import hooks
+from gitledger.git import hook_managers, hooks
 from gitledger.git.fetched import Fetched
 from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
@@ -66,6 +66,17 @@ def _notes(repo: Repo, files: list[Path]) -> list[str]:
                 f"  {folder.parent.name}/{file.name}: {hooks.call_line(hooks.LOCAL_HOOKS[file.name])}"
                 for file in files
             ),
+        ]
+    installed = {name: script for name, script in hooks.LOCAL_HOOKS.items() if folder / name in files}
+    if wanted := {
+        name: one for name, one in installed.items() if hook_managers.lefthook_wants(repo.cwd, name)
+    }:
+        advice = hook_managers.lefthook_advice(repo.cwd, wanted)
+        return [f"note: lefthook will write over these hooks. To keep git chg, {advice}"]
+    if hook_managers.uses_simple_git_hooks(repo.cwd):
+        return [
+            "note: simple-git-hooks rewrites these hooks at each `npm install`. To keep git chg, configure:",
+            *(f"  {name}: {hooks.call_line(script)}" for name, script in installed.items()),
         ]
     if hooks.is_shared_folder(repo, folder):
         return [f"note: core.hooksPath is {folder}: these hooks serve every repository that uses it."]

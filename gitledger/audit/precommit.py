@@ -32,7 +32,8 @@ def judge_index(repo: Repo) -> Report:
     )
     if report.problems or report.warnings:
         _forgive_what_is_merged_in(ledger, report)
-    report.problems = [_with_local_fix(ledger, problem) for problem in report.problems]
+    are_many = len(report.problems) > 1
+    report.problems = [_with_local_fix(ledger, problem, are_many) for problem in report.problems]
     report.problems += registry.problems(after, ledger.view)
     report.flags = scan_between(ledger.view.tree, after, ledger.view)
     return report
@@ -52,11 +53,15 @@ def _forgive_what_is_merged_in(ledger: Ledger, report: Report) -> None:
     ]
 
 
-def _with_local_fix(ledger: Ledger, problem: Finding) -> Finding:
+def _with_local_fix(ledger: Ledger, problem: Finding, are_many: bool) -> Finding:
     if has_interrupted_write(ledger.repo):
         return problem._replace(
             fix="a git chg command was cut off: run `git chg status` to put things in order"
         )
+    if are_many and ledger.layout.is_record(problem.path) and ledger.view.tree.node(problem.path):
+        # One command for them all. With --overlay it keeps the records that are new.
+        folders = " ".join(filter(ledger.view.tree.has_folder, ledger.layout.record_folders))
+        return problem._replace(fix=f"git restore --overlay --source=HEAD --staged --worktree -- {folders}")
     if ledger.view.tree.node(problem.path):
         return problem._replace(
             fix=f"git restore --source=HEAD --staged --worktree -- {shlex.quote(problem.path)}"

@@ -1,33 +1,32 @@
 """What the scripts of `hooks/` call. Nothing here imports typer."""
 
 import os
+import shlex
 import sys
 
-from gitledger.actions.judge_hook import PushedRef, judge_hook
-from gitledger.audit.report import Report
-from gitledger.cli.terminal.output import Styled, tell
-from gitledger.cli.views.findings import print_findings
-from gitledger.cli.views.flags import print_flags
+from gitledger.actions.judge_hook import Judged, PushedRef, judge_hook, keep_report
+from gitledger.cli.terminal.output import plain, tell
+from gitledger.cli.views.hook_verdict import all_lines, brief_lines
 from gitledger.errors import BadInput, ChgError
 from gitledger.system import from_git
 
 _MAX_INPUT_BYTES = 16 * 1024 * 1024
+_MOST_REFSPECS = 5
 
 
 def run_hook(arguments: list[str]) -> int:
     name, *rest = arguments or [""]
     remote = rest[0] if rest else os.environ.get("PRE_COMMIT_REMOTE_NAME", "")
     try:
-        reports = judge_hook(None, name, _read_refs, remote, _ref_from_framework())
+        judged = judge_hook(None, name, _read_refs, remote, _ref_from_framework())
     except (ChgError, OSError):
         raise
     except Exception as error:  # A gate that fails must refuse, and in a line that the pusher can read.
         raise ChgError(
             "internal-error", f"the {name} hook failed: {error!r}", "report this as a bug"
         ) from None
-    for title, report in reports:
-        _print(title, report)
-    return 0 if all(report.ok for _, report in reports) else 1
+    _print(judged, on_server=name == "pre-receive")
+    return 0 if all(one.report.ok for one in judged) else 1
 
 
 def _read_refs() -> str:
@@ -46,15 +45,20 @@ def _ref_from_framework() -> PushedRef | None:
     return PushedRef(local, os.environ.get("PRE_COMMIT_TO_REF") or local, remote)
 
 
-def _print(title: str, report: Report) -> None:
-    if report.flags:
-        tell(f"git chg: risk flags in {title}:")
-        print_flags(report.flags, "brief", tell)
-    print_findings(tell, report.warnings, Styled("git chg: warning:", "yellow"))
-    print_findings(tell, report.problems, Styled("git chg: refused:", "red"))
-    if report.problems:
-        # GitLab's web pages show only the lines that start so.
-        tell(
-            "GL-HOOK-ERR: " if "GL_ID" in os.environ else "",
-            f"git chg: {title} is refused: {report.problems[0].code}",
-        )
+def _print(judged: list[Judged], *, on_server: bool) -> None:
+    rest = _command_for_pusher(judged) if on_server else "git chg hooks report"
+    mark = "GL-HOOK-ERR: " if "GL_ID" in os.environ else ""  # GitLab's web pages show only such lines.
+    lines = brief_lines(judged, on_server=on_server, rest=rest, mark=mark)
+    for line in lines:
+        tell(*line)
+    if lines and not on_server:
+        keep_report(None, "".join(f"{plain(*line)}\n" for line in all_lines(judged)))
+
+
+def _command_for_pusher(judged: list[Judged]) -> str:
+    """The server keeps no report, so the pusher's clone works it out again."""
+    if refused := [one for one in judged if one.report.problems]:
+        refspecs = [f"{(one.commit or '')[:10]}:{one.branch}" for one in refused[:_MOST_REFSPECS]]
+        return f"git fetch; git chg hooks report {shlex.join(refspecs)}"
+    noted = [one for one in judged if one.report.warnings or one.report.flags]
+    return f"git chg verify {(noted[0].commit or '')[:10]}" if noted else ""

@@ -115,7 +115,10 @@ def _check_key(repo: Repo, ledger: Ledger | None) -> Iterator[Check]:
 def _check_hooks(repo: Repo) -> Iterator[Check]:
     wanted = hooks.LOCAL_HOOKS if repo.work_tree else hooks.SERVER_HOOKS
     fix = "git chg hooks install" + ("" if repo.work_tree else " --server")
-    if missing := hooks.missing(repo, wanted):
+    if hooks.is_switched_off(repo):
+        fix = "git config --show-origin core.hooksPath; unset it there"
+        yield Check(PROBLEM, "hooks-missing", "core.hooksPath is empty, so git runs no hook", fix)
+    elif missing := hooks.missing(repo, wanted):
         yield Check(PROBLEM, "hooks-missing", f"not installed, or not executable: {', '.join(missing)}", fix)
     elif hooks.outdated(repo, wanted):
         message = "the hooks were edited, or installed by another copy or release of git-chg"

@@ -1,13 +1,13 @@
-"""`hooks install` and `hooks uninstall`."""
+"""`hooks install`, `hooks uninstall` and `hooks report`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gitledger.actions import hooks
+from gitledger.actions import hooks, judge_hook
 from gitledger.cli.options import AsJson
-from gitledger.cli.views.hooks import INSTALLED, REMOVED
+from gitledger.cli.views.hooks import INSTALLED, REMOVED, REPORT, lines_of
 
 app = typer.Typer()
 group = typer.Typer(help="Install or remove the git hooks that guard the ledger.", no_args_is_help=True)
@@ -35,3 +35,18 @@ def install(
 def uninstall(folder: Where = None, as_json: AsJson = False) -> None:
     """Remove our hooks, and put back any that they had replaced."""
     REMOVED.show(hooks.uninstall(folder), as_json)
+
+
+@group.command("report")
+def report(
+    refspecs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[[COMMIT:]BRANCH]...", help="Judge a push of these now, and push nothing."),
+    ] = None,
+    remote: Annotated[str, typer.Option(metavar="NAME", help="Where that push would go.")] = "origin",
+    as_json: AsJson = False,
+) -> None:
+    """Show all that the hooks found, the last time that they had something to say here."""
+    judged = judge_hook.foresee_push(None, refspecs, remote) if refspecs else []
+    REPORT.show(lines_of(judged) if refspecs else judge_hook.last_report(None), as_json)
+    raise typer.Exit(0 if all(one.report.ok for one in judged) else 1)

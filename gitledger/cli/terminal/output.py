@@ -44,6 +44,11 @@ def tell(*parts: Part) -> None:
     _write_line(sys.stderr, parts)
 
 
+def plain(*parts: Part) -> str:
+    """A line as it would be said in a pipe."""
+    return "".join(_render(part, False) for part in parts)
+
+
 def folded(lead: Sequence[Part], parts: Sequence[Part], margin: str | None = None) -> None:
     """A line that on a screen is broken to fit, and carries on behind `margin` or a blank as wide as `lead`.
 
@@ -183,9 +188,8 @@ def _write_line(stream: TextIO, parts: Sequence[Part]) -> None:
     if stream is sys.stdout:
         screen.pager.start()
         stream = sys.stdout
-    plain = "".join(_render(part, False) for part in parts)
-    line = markers.defused(plain)
-    if line == plain and screen.is_coloured(stream):
+    line = markers.defused(text := plain(*parts))
+    if line == text and screen.is_coloured(stream):
         line = "".join(_render(part, True) for part in parts)
     stream.write(line + "\n")
 

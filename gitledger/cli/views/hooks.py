@@ -1,9 +1,11 @@
-"""Hooks that have just been installed or removed."""
+"""Hooks that have just been installed or removed, and all that they found."""
 
 from pathlib import Path
 
 from gitledger.actions.hooks import Installed
-from gitledger.cli.terminal.output import Styled, say, tell
+from gitledger.actions.judge_hook import Judged
+from gitledger.cli.terminal.output import Styled, plain, say, tell
+from gitledger.cli.views.hook_verdict import all_lines
 from gitledger.cli.views.view import View
 
 
@@ -28,6 +30,16 @@ def _print_removed(files: list[Path]) -> None:
         say(line)
 
 
+def lines_of(judged: list[Judged]) -> list[str]:
+    return [plain(*line) for line in all_lines(judged)]
+
+
+def _print_report(lines: list[str]) -> None:
+    for line in lines or ["The hooks have had nothing to say here."]:
+        say(line)
+
+
+REPORT = View(_print_report, lambda lines: {"lines": lines})
 INSTALLED = View(
     _print_installed,
     lambda installed: {"hooks": list(map(str, installed.files)), "ledger_id": installed.ledger_id},

@@ -16,14 +16,16 @@ def framework(clone, *arguments):
 
 
 @pytest.mark.parametrize("order", [("ours", "theirs", "ours"), ("theirs", "ours", "theirs")], ids="-".join)
-def test_every_hook_runs_once_in_either_order(solo, order):
+@pytest.mark.parametrize("module", ["pre_commit", "prek"])
+def test_every_hook_runs_once_in_either_order(solo, order, module):
+    pytest.importorskip(module)
     put_script(solo, ".git/hooks/pre-commit", logging_hook("oldest"))
     put_script(solo, "lint", logging_hook("framework"))
     hook = {"id": "lint", "name": "lint", "entry": "./lint", "language": "script", "always_run": True}
     solo.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
     solo.commit()
     for step in order:
-        solo.chg("hooks", "install") if step == "ours" else framework(solo, "install")
+        solo.chg("hooks", "install") if step == "ours" else solo.run(sys.executable, "-m", module, "install")
     assert solo.chg("status", "--json").json["hooks_installed"]
     assert_guarded(solo)
     assert take_log(solo) == ["oldest pre-commit", "framework lint"]
