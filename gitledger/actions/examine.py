@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.changes.contents import content_after, edits_of
+from gitledger.changes.crossing import Crossing, crossing
 from gitledger.changes.query import (
     Change,
     change_json,
@@ -58,6 +59,7 @@ class Examined(NamedTuple):
     replaced: Replaced | None
     sections: list[Section]  # What the kinds of record add.
     reviews: list[Review]
+    crossing: Crossing | None
 
 
 def examine(folder: Path | None, change_id: str) -> Examined:
@@ -70,7 +72,9 @@ def as_recorded(folder: Path | None, change_id: str) -> Json:
     ledger = Ledger.open(folder)
     record = find_change(ledger, change_id)
     objections = {"objections": [ledger.everywhere.entry(one) for one in other_objections(ledger, record)]}
-    return change_json(ledger, record) | objections | registry.change_fields(ledger, record)
+    crossed = crossing(ledger, ledger.everywhere, record)
+    governed = {"governed_files": crossed._asdict()} if crossed else {}
+    return change_json(ledger, record) | objections | governed | registry.change_fields(ledger, record)
 
 
 def as_published(folder: Path | None, change_id: str) -> Json:
@@ -101,6 +105,7 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
         replaced=_replaced(ledger, record, approved_earlier),
         sections=registry.change_sections(ledger, record, edits),
         reviews=_reviews(ledger, change),
+        crossing=crossing(ledger, ledger.everywhere, record),
     )
 
 

@@ -25,11 +25,12 @@ def init(
     hidden: bool = False,
     reviewers: Sequence[str] = (),
     govern: Sequence[str] = (),
+    exclude: Sequence[str] = (),
     with_hooks: bool = True,
     agent: str | None = None,
 ) -> Initialised:
     """Each of the other reviewers is `EMAIL=PUBKEY_FILE`."""
-    adopted = adopt(folder, Options(enforce, hidden, read_reviewers(reviewers), govern, agent))
+    adopted = adopt(folder, Options(enforce, hidden, read_reviewers(reviewers), govern, agent, exclude))
     try:
         installed = hooks.install(folder) if with_hooks else hooks.Installed([], [])
     except ChgError as error:  # The ledger is committed by now, so this is no failure.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitledger.actions.writing import writing
 from gitledger.changes import propose as proposing
 from gitledger.changes.advice import how_to_get_approved
+from gitledger.changes.crossing import Crossing, crossing
 from gitledger.changes.draft import Details
 from gitledger.changes.governing import governing_all_it_leads_to
 from gitledger.changes.pending import Workspace
@@ -33,6 +34,7 @@ class Proposal(NamedTuple):
     notes: list[str]
     lacking: tuple[str, ...]  # In words, what it needs before it is approved.
     next_step: str  # Empty where nothing is left to do.
+    crossing: Crossing | None = None
 
 
 def propose(
@@ -122,7 +124,7 @@ def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
         next_step = how_to_get_approved(change, ledger.trust, committed=committed)
     elif change.files and not proposed.files_committed:
         next_step = f"git chg apply {change.change_id}"
-    return Proposal(entry, proposed.notes, lacking, next_step)
+    return Proposal(entry, proposed.notes, lacking, next_step, crossing(ledger, write.with_added(), change))
 
 
 def _plan_fields(write: Write, plan: str | None, completes: bool, replaces: Record | None) -> Json:

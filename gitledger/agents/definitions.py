@@ -29,6 +29,17 @@ class Definition:
     server_files: Sequence[str] = ()  # May list servers with no key above them. A plan may add one here.
     permission_files: Sequence[str] = ()  # Where a plan may add a permission.
 
+    project_files: Sequence[str] = ()  # Most projects have them, so a script that names one only mentions it.
+    docs_folders: Sequence[str] = ()
+    test_files: Sequence[str] = ()  # With other people's code, which is no more the project's own.
+
+    # Files with no fixed name. One of these `files` in which each regular expression of `holds` is found
+    # is `what`. The globs in `beside` start from its folder, and name what belongs to it.
+    signs: Sequence[Mapping[str, Any]] = ()
+    plugin_manifests: Sequence[str] = ()  # From the plugin's folder.
+    plugin_parts: Sequence[str] = ()  # What a plugin loads unasked, as globs from its folder.
+    marketplaces: Sequence[str] = ()  # Each `source` in such a file may be a plugin's folder.
+
     # MCP servers and hooks. Each is one key.
     servers: Sequence[str] = ()  # Holds servers.
     hooks: Sequence[str] = ()  # Holds a table from events to handlers.

@@ -10,6 +10,13 @@ from gitledger.agents.paths import agent_name, is_among
 from gitledger.agents.skill_format import ALLOWED_TOOLS, TOOLS
 
 CALLABLE_FOLDERS = ("commands", "agents", "prompts", "workflows", "command", "agent")
+# Files that give the agent a task, with the commands to run for it.
+CALLED_FILES = (
+    "SKILL.md",
+    "*.agent.md",
+    "*.prompt.md",
+    *(f"{name}/{below}*.md" for name in ("commands", "command", "agents") for below in ("", "*/")),
+)
 # The first group of each is the plugin's folder.
 PLUGIN_MANIFEST = re.compile(r"((?:.*/)?)\.[\w-]+-plugin/plugin\.json")
 PLUGIN_PART = re.compile(r"((?:.*/)?plugins/[^/]+/)(?:skills|commands|agents|hooks)/")

@@ -38,10 +38,26 @@ def agent_name(path: str) -> str | None:
     return list(vendors().values())[match.lastindex - 1].name if match and match.lastindex else None
 
 
+def is_miscased(path: str) -> bool:
+    """Whether it is an agent's file only where letter case is ignored."""
+    return agent_name(path) is not None and not _agent_pattern(re.NOFLAG).search(path)
+
+
+def is_namesake(path: str) -> bool:
+    """Whether it is a page of a manual, such as docs/agents.md, that has an agent file's name by chance."""
+    folder, _, name = path.rpartition("/")
+    is_chance = is_miscased(path) or (name.startswith("README.") and agent_name(name) is not None)
+    return is_chance and is_among(path, known().docs_folders) and not agent_name(f"{folder}/")
+
+
+def is_in_docs_or_tests(path: str) -> bool:
+    return is_among(path, known().docs_folders) or is_among(path, known().test_files)
+
+
 @cache
-def _agent_pattern() -> re.Pattern[str]:
+def _agent_pattern(flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
     groups = "|".join(f"({_as_regex(vendor.paths, '(?:/|$)')})" for vendor in vendors().values())
-    return re.compile(f"(?:^|/)(?:{groups})", re.IGNORECASE)
+    return re.compile(f"(?:^|/)(?:{groups})", flags)
 
 
 @cache

@@ -4,11 +4,21 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
+from gitledger.agents.commands import (
+    files_in_command,
+    files_in_script,
+    folders_run_by,
+    is_a_command,
+    is_script,
+    programs_in,
+)
 from gitledger.agents.definitions import known
-from gitledger.agents.keys import plain, plain_set
-from gitledger.formats import shell
+from gitledger.agents.keys import flattened, plain, plain_set, strings
+from gitledger.agents.paths import is_among
+from gitledger.agents.skill_format import OWN_FOLDER_VARIABLES
 from gitledger.formats.config import config_format, parse_config
 from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import is_markdown, parse_markdown
@@ -20,8 +30,10 @@ _MAX_CANDIDATES = 2000
 _AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
 # Where this is not found in Markdown, nor a vendor's own syntax, the file loads nothing.
 _MAY_LOAD = r"@|file:|```!|\nhooks:"
-# `$CLAUDE_PROJECT_DIR/`, `${workspaceFolder}/`, `$(git rev-parse --show-toplevel)/` and their like.
-_FOLDER_VARIABLE = r"(?:\$\{[^{}]{1,80}\}|\$\w{1,80}|\$\([^()]{1,80}\))/"
+_IN_OWN_FOLDER = rf"\$\{{?(?:{'|'.join(OWN_FOLDER_VARIABLES)})\}}?/([\w./-]{{0,300}}\w)"
+_TOLD_TO_RUN = r"(?i)\b(?:run|execute|invoke)s?:? (?:the )?(?:script )?`([^`\n]{1,300})`"
+_parsed = lru_cache(maxsize=1)(parse_markdown)  # A page is read for its imports, its links and its commands.
+_SHELL_FENCES = ("sh", "bash", "zsh", "shell", "console", "powershell", "pwsh")
 
 
 def references(path: str, content: bytes) -> list[str]:
@@ -29,22 +41,51 @@ def references(path: str, content: bytes) -> list[str]:
     text = (decode(content) or "")[:_MAX_CHARACTERS]
     if config_format(path):
         try:
-            names = [*_named_in_config(parse_config(path, text).data)]
+            data = parse_config(path, text).data
         except ConfigError:
-            names = [*_templated(text)]
-        return _resolve(path, names, _bases(path))
-    if not is_markdown(path, text):
-        return _resolve(path, _command_words(text), _bases(path)) if text.startswith("#!") else []
-    return _named_in_markdown(path, text)
+            return _resolve(path, _templated(text), _bases(path)) + _plugin_parts(path, None)
+        return _resolve(path, _named_in_config(data), _bases(path)) + _plugin_parts(path, data)
+    if is_script(path, text):
+        return _resolve(path, files_in_script(posixpath.dirname(path), text), _bases(path))
+    return _named_in_markdown(path, text) if is_markdown(path, text) else []
 
 
 def configured_paths(path: str, content: bytes) -> list[str]:
-    """Those of the references that a setting names by itself, and that are not just words of a command."""
+    """Those of the references that may be a folder or a glob: a setting names it by itself, or runs it."""
     with suppress(ConfigError):
         if config_format(path):
             data = parse_config(path, (decode(content) or "")[:_MAX_CHARACTERS]).data
-            return _resolve(path, _named_in_config(data, commands=False), _bases(path))
+            names = _named_in_config(data, commands=False)
+            return _resolve(path, names, _bases(path)) + _plugin_parts(path, data)
     return []
+
+
+def called_for(path: str, content: bytes) -> list[str]:
+    """The scripts that a skill or a command tells the agent to run, and its plugin's files that it names."""
+    text = (decode(content) or "")[:_MAX_CHARACTERS]
+    if not is_markdown(path, text):
+        return []
+    document = _parsed(text)
+    commands = [fence.text for fence in document.fences if fence.language in _SHELL_FENCES]
+    commands += re.findall(_TOLD_TO_RUN, text)
+    others = [span.text for span in document.code_spans]
+    others += (line for fence in document.fences if not fence.language for line in fence.text.split("\n"))
+    programs = programs_in("\n".join([*commands, *filter(is_a_command, others)]))
+    own = [name for name in programs if not is_among(name, known().project_files)]
+    return _resolve(path, dict.fromkeys([*re.findall(_IN_OWN_FOLDER, text), *own]), _bases(path))
+
+
+def _plugin_parts(path: str, data: Any) -> list[str]:
+    """What an agent loads from a plugin's folder, though the manifest does not name it."""
+    folders = []
+    for name in sorted((*known().marketplaces, *known().plugin_manifests), key=len, reverse=True):
+        if f"/{path.lower()}".endswith(f"/{name}"):
+            sources = (one.value for one in flattened(data) if one.last == "source")
+            local = [one for one in strings(list(sources)) if re.match(r"\./|\.$|\w[\w.-]*/", one)]
+            folders = [path[: -len(name)] + one for one in (local if name in known().marketplaces else ["."])]
+            break
+    parts = (posixpath.normpath(f"{folder}/{part}") for folder in folders for part in known().plugin_parts)
+    return [part for part in dict.fromkeys(parts) if not part.startswith("../")]
 
 
 def may_load(markdown: str) -> bool:
@@ -65,7 +106,7 @@ def links(path: str, content: bytes) -> list[str]:
     if not is_markdown(path, text) or ("](" not in text and "]:" not in text):
         return []
     found: list[str] = []
-    for link in parse_markdown(text).links[:_MAX_CANDIDATES]:
+    for link in _parsed(text).links[:_MAX_CANDIDATES]:
         target = unquote(re.split(r"[#?]", link.target)[0])
         from_root = target.startswith(("/", "mdc:")) and not target.startswith("//")
         if from_root:
@@ -76,7 +117,7 @@ def links(path: str, content: bytes) -> list[str]:
 
 
 def _named_in_markdown(path: str, text: str) -> list[str]:
-    document = parse_markdown(text)
+    document = _parsed(text)
     lines = text.split("\n")
     for fence in document.fences:
         lines[fence.line - 1 : fence.end_line] = [""] * (fence.end_line - fence.line + 1)
@@ -85,7 +126,7 @@ def _named_in_markdown(path: str, text: str) -> list[str]:
     others = [*_templated(text)]
     for fence in document.fences:
         if fence.language == "!":
-            others += _command_words(fence.text)
+            others += files_in_command(fence.text)
     if document.frontmatter:
         with suppress(ConfigError):
             others += _named_in_config(parse_yaml(document.frontmatter.text).data)
@@ -97,6 +138,8 @@ def _named_in_markdown(path: str, text: str) -> list[str]:
 
 def _named_in_config(value: Any, key: str = "", commands: bool = True) -> Iterator[str]:
     if isinstance(value, dict):
+        if "args" in value or isinstance(value.get("command"), list):
+            yield from folders_run_by(strings([value.get("command"), value.get("args")]))
         for name, item in value.items():
             yield from _named_in_config(item, plain(name), commands)
     elif isinstance(value, list):
@@ -105,7 +148,7 @@ def _named_in_config(value: Any, key: str = "", commands: bool = True) -> Iterat
     elif isinstance(value, str):
         yield from _templated(value)
         if key in plain_set(known().script_keys):
-            yield from _command_words(value) if commands else ()
+            yield from files_in_command(value) if commands else () if key == "args" else programs_in(value)
         elif key in plain_set(known().path_keys) and "\n" not in value:
             yield value
 
@@ -114,20 +157,11 @@ def _templated(text: str) -> Iterator[str]:
     for name in _captured(known().imports, text):
         yield name.strip()
     for command in _captured(known().run_on_load, text):
-        yield from _command_words(command)
+        yield from files_in_command(command)
 
 
 def _captured(patterns: Sequence[str], text: str) -> Iterator[str]:
     return ("".join(match.groups("")) for match in re.finditer("|".join(patterns), text))
-
-
-def _command_words(command: str) -> list[str]:
-    """The words of a command that could name a file of the repository."""
-    command = re.sub(r"(?m)^[ \t]*#.*", "", command)
-    quoted = re.findall(r'"([^"\n]{1,300} [^"\n]{1,300})"', command[:2000])
-    words = shell.loose_words(re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(command)))
-    words += [re.sub(_FOLDER_VARIABLE, "./", phrase) for phrase in quoted if "/" in phrase]
-    return [word for word in words if ("/" in word or "." in word[1:]) and not word.startswith(("-", "@"))]
 
 
 def _bases(path: str) -> list[str]:

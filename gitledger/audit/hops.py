@@ -34,12 +34,12 @@ def new_loose_ends(before: View | None, after: View) -> list[Finding]:
     return found
 
 
-def loose_references(view: View, *, every_folder: bool = False) -> list[Loose]:
+def loose_references(view: View) -> list[Loose]:
     noted: dict[str, bytes] = {}
 
     def names(path: str, data: bytes) -> Names:
         """Any push may edit a file that is named, and parsing every governed file each time takes seconds."""
-        key = f"{sha256(data)} {path}"
+        key = f"names {sha256(data)} {path}"
         if known := view.index.note(key):
             return Names(*orjson.loads(known))
         found = names_in(path, data)
@@ -48,7 +48,7 @@ def loose_references(view: View, *, every_folder: bool = False) -> list[Loose]:
         return found
 
     references = References(Checkout(view.source, view.tree), view.state.scope(), names)
-    loose = list(references.loose(_governed(view), view.trust, every_folder=every_folder))
+    loose = list(references.loose(_governed(view), view.trust))
     view.index.save_notes(noted)
     return [one for one in loose if not registry.is_generated(view, one.path)]
 

@@ -63,7 +63,7 @@ def verify(
         report.problems += new_drift(None, view, protected=ledger.is_protected)
         report.warnings += map(_past_drift_finding, past_drift)
         report.notes += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
-        report.warnings += hops.reference_findings(view, hops.loose_references(view, every_folder=True))
+        report.warnings += hops.reference_findings(view, hops.loose_references(view))
         (report.warnings if view.trust.format >= 2 else report.notes).extend(hops.attribute_findings(view))
     report.notes += upgrade_advice(view.trust)
     return Verification(report, ledger, past_drift)

@@ -8,11 +8,10 @@ from gitledger.agents.paths import default_govern
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
-from gitledger.changes.policy_file import first_policy, pattern_for
-from gitledger.changes.references import References
+from gitledger.changes.policy_file import first_policy
 from gitledger.changes.spelling import GOVERN, Spelling
+from gitledger.changes.survey import Extended, Survey
 from gitledger.errors import Refused
-from gitledger.gate.scope import Scope
 from gitledger.gate.sources import Node
 from gitledger.gate.trust import Trust
 from gitledger.git.checkout import write_lock
@@ -46,6 +45,7 @@ class Options(NamedTuple):
     reviewers: Sequence[tuple[str, str]] = ()  # An address and its key.
     govern: Sequence[str] = ()
     agent: str | None = None
+    exclude: Sequence[str] = ()
 
 
 class Adopted(NamedTuple):
@@ -53,7 +53,7 @@ class Adopted(NamedTuple):
     trust: Trust
     added: list[str]  # Untracked until now, and committed with the adoption.
     left_out: list[str]  # Untracked, and personal or holding a secret.
-    referenced: list[str]  # Governed because an agent file names them.
+    found: dict[str, str]  # Those that no name in a vendor's definition governs, with the reason.
     respelt: dict[str, list[str]]  # By the pattern as it was typed, those that say what it meant.
     unmatched: list[str]  # The user's patterns that match no file yet.
 
@@ -66,24 +66,13 @@ def adopt(path: Path | None, options: Options) -> Adopted:
     with write_lock(history.store):
         head, protected = repo.find_commit("HEAD"), _default_branch(repo, ref)
         _need_no_ledger(history, head, protected, layout)
-        survey = _Survey(history.source, history.store.tree(head))
-        spelling = Spelling(repo, survey.paths)
-        meant = {typed: spelling.as_typed(typed) for typed in options.govern}
-        own = [pattern for patterns in meant.values() for pattern in patterns]
-        patterns, referenced = [*default_govern(), *own], list[str]()
-        while True:
-            policy = first_policy(
-                options.enforce, protected, reviewer_names(identity, options.reviewers), patterns
-            )
-            trust = Trust(
-                layout, "", {layout.policy: policy, **key_files(layout, identity, options.reviewers)}
-            )
-            if not (more := sorted(survey.take(trust).difference(referenced))):
-                break
-            referenced += more
-            patterns += map(pattern_for, more)
+        files_now = _Baseline(history.source, history.store.tree(head), layout)
+        policy, found = files_now.draft_policy(
+            options, protected, reviewer_names(identity, options.reviewers)
+        )
+        trust = Trust(layout, "", {layout.policy: policy, **key_files(layout, identity, options.reviewers)})
         entry = signed_entry(
-            adoption_fields(history.source, identity, trust, survey.governed, options.agent), [], identity
+            adoption_fields(history.source, identity, trust, files_now.governed, options.agent), [], identity
         )
         files = {name: text.encode() for name, text in trust.texts.items()}
         files |= {
@@ -92,12 +81,26 @@ def adopt(path: Path | None, options: Options) -> Adopted:
         }
         nodes = {name: Node(FILE, history.store.write(data)) for name, data in files.items()}
         message = commit_message("Put the agent's files under git chg", f"Ledger {entry['entry_hash']}")
-        commit_to_branch(history.store, ref, head, nodes | survey.added, survey.added, message)
+        commit_to_branch(history.store, ref, head, nodes | files_now.added, files_now.added, message)
+    meant = {typed: files_now.spelling.as_typed(typed) for typed in options.govern}
+    meant |= {typed: files_now.spelling.as_typed(typed, "exclude") for typed in options.exclude}
     respelt = {typed: patterns for typed, patterns in meant.items() if patterns != [typed]}
-    unmatched = [pattern for pattern in own if not spelling.matches(GOVERN, pattern)]
+    unmatched = [one for own in meant.values() for one in own if not files_now.spelling.matches(GOVERN, one)]
     return Adopted(
-        entry, trust, sorted(survey.added), sorted(survey.left_out), referenced, respelt, unmatched
+        entry, trust, sorted(files_now.added), sorted(files_now.left_out), found, respelt, unmatched
     )
+
+
+def preview(path: Path | None, options: Options) -> tuple[Survey, str]:
+    """The policy that `adopt` would write, less its reviewers. It needs no key, and commits nothing."""
+    repo = Repo(path)
+    history, layout = History(repo), HIDDEN if options.hidden else PLAIN
+    head, protected = repo.find_commit("HEAD"), _default_branch(repo, writable_branch(repo))
+    _need_no_ledger(history, head, protected, layout)
+    files_now = _Baseline(history.source, history.store.tree(head), layout)
+    policy, _ = files_now.draft_policy(options, protected, [])
+    modes = {path: mode for path, mode in files_now.survey.modes.items() if path not in files_now.left_out}
+    return Survey(files_now.survey.checkout, layout, modes), policy
 
 
 def reviewer_names(identity: Identity, others: Sequence[tuple[str, str]]) -> list[str]:
@@ -133,38 +136,43 @@ def adoption_fields(
     }
 
 
-class _Survey:
-    """The baseline: governed files as committed, and those that were never committed as they are on disk."""
+class _Baseline:
+    """Governed files as committed, and those that were never committed as they are on disk."""
 
-    def __init__(self, source: Source, tree: GitTree) -> None:
+    def __init__(self, source: Source, tree: GitTree, layout: Layout) -> None:
         self.governed: dict[str, Node] = {}
         self.added: dict[str, Node] = {}
         self.left_out: set[str] = set()
-        self._source, self._tree, self._repo = source, tree, source.store.repo
+        self._source, self._repo = source, source.store.repo
         self._tracked = dict(tree.walk())
         self._new = {
             path: one.staged for path, one in dirty_paths(self._repo).items() if path not in self._tracked
         }
+        top = self._repo.need_work_tree()
+        modes = {path: SYMLINK if (top / path).is_symlink() else FILE for path in self._new}
+        modes |= {path: node.mode for path, node in self._tracked.items()}
+        self.survey = Survey(Checkout(source, tree, self._new, self._untracked), layout, modes)
+        self.spelling = Spelling(self._repo, modes.keys)
 
-    def paths(self) -> list[str]:
-        return [*self._tracked, *self._new]
-
-    def take(self, trust: Trust) -> set[str]:
-        """Takes in what these rules govern, and returns what that refers to and they do not govern."""
-        scope, top = Scope(trust, self.paths()), self._repo.need_work_tree()
-        found = {path: node for path, node in self._tracked.items() if scope.governs(path, node.mode)}
-        new = [
-            path for path in self._new if scope.governs(path, SYMLINK if (top / path).is_symlink() else FILE)
-        ]
-        for path, node in work_tree_nodes(self._repo, {path: self._new[path] for path in new}).items():
-            if node and (".local." in path.lower() or secrets_in(self._source.content(node))):
+    def draft_policy(self, options: Options, protected: str, reviewers: list[str]) -> Extended:
+        """It also takes in what that policy governs."""
+        govern = [one for typed in options.govern for one in self.spelling.as_typed(typed)]
+        exclude = [one for typed in options.exclude for one in self.spelling.as_typed(typed, "exclude")]
+        policy = first_policy(options.enforce, protected, reviewers, [*default_govern(), *govern], exclude)
+        extended = self.survey.extend(self.survey.without_namesakes(policy), is_read=self._is_shared)
+        paths = self.survey.governed(self.survey.rules(extended.policy))
+        self.governed = {path: self._tracked[path] for path in sorted(paths) if path in self._tracked}
+        new = {path: self._new[path] for path in paths if path in self._new}
+        for path, node in work_tree_nodes(self._repo, new).items():
+            if node and not self._is_shared(path):
                 self.left_out.add(path)
             elif node:
-                found[path] = self.added[path] = node
-        checkout = Checkout(self._source, self._tree, self._new, self._untracked)
-        unread = [path for path in found if path not in self.governed]
-        self.governed = found
-        return {one.through for one in References(checkout, scope).loose(unread, trust, every_folder=True)}
+                self.governed[path] = self.added[path] = node
+        return extended
+
+    def _is_shared(self, path: str) -> bool:
+        content = self.survey.checkout.content(path) if path in self._new else None
+        return not (content and (".local." in path.lower() or secrets_in(content.data)))
 
     def _untracked(self, path: str) -> Content | None:
         node = work_tree_nodes(self._repo, {path: self._new[path]})[path]

@@ -37,7 +37,11 @@ def governing_all_it_leads_to(
             if one.path in contents or layout.is_record(one.path):
                 message = f"{one.referrer} refers to {one.path}, which cannot be governed"
                 raise Refused("ungoverned-reference", message, "take that reference out")
-        text = with_governed(rules_text(layout.policy, policy.data), sorted({one.through for one in loose}))
+        text = with_governed(
+            rules_text(layout.policy, policy.data),
+            sorted({one.pattern for one in loose}),
+            [one.path for one in loose],
+        )
         policy = contents[layout.policy] = policy._replace(data=text.encode())
         waiting = sorted({one.path for one in loose})
         contents |= {path: _content(checkout, workspace, path) for path in waiting}
@@ -62,8 +66,8 @@ def _content(checkout: Checkout, workspace: Workspace, path: str) -> Content | N
 def _need_no_other_edit_of_the_policy(ledger: Ledger, selection: Selection) -> None:
     path = ledger.layout.policy
     proposed = selection.contents.get(path)
-    expected = version_of(*proposed) if proposed else ledger.state.approved_at(path).version
-    if Workspace(ledger).versions([path])[path] != expected:
+    expected = [ledger.state.approved_at(path).version, *([version_of(*proposed)] if proposed else [])]
+    if Workspace(ledger).versions([path])[path] not in expected:
         message = f"this change leads into files that {path} must govern, and that file has other edits"
         raise Refused(
             "ungoverned-reference", message, "add them to `govern` there, and propose it all together"

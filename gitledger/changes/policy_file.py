@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from gitledger.changes.pasted_keys import read_keys
@@ -29,7 +29,9 @@ proposers = "anyone"  # Or "registered".
 govern = [
 {govern}]
 govern_folders_with = ["SKILL.md"]
-exclude = []
+exclude = {exclude}
+# Exact paths, in their exact letter case, that have a governed name only by chance.
+exempt = []
 
 # Approvals needed, by risk level. 0 delegates a level to registered proposers.
 [approvals]
@@ -41,13 +43,16 @@ critical = 1
 """
 
 
-def first_policy(enforce: bool, branch: str, reviewers: Sequence[str], govern: Iterable[str]) -> str:
+def first_policy(
+    enforce: bool, branch: str, reviewers: Sequence[str], govern: Iterable[str], exclude: Iterable[str] = ()
+) -> str:
     return _POLICY.format(
         format_line=_FORMAT_LINE,
         mode="enforce" if enforce else "advise",
         protected=as_toml([branch]),
         reviewers=as_toml(list(reviewers)),
         govern="".join(f"  {as_toml(pattern)},\n" for pattern in govern),
+        exclude=as_toml(list(exclude)),
     )
 
 
@@ -62,11 +67,35 @@ def pattern_for(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
-def with_governed(policy: str, paths: Iterable[str]) -> str:
+def with_governed(
+    policy: str, patterns: Iterable[str], paths: Collection[str] = (), *, first: bool = False
+) -> str:
+    """`paths` cease to be exempt. Patterns that come `first` leave each `!` of the policy its say."""
     import tomlkit
 
     document = tomlkit.parse(policy)
-    document.setdefault("govern", []).extend(map(pattern_for, paths))
+    govern = document.setdefault("govern", [])
+    known = set(govern) if first or not any(one.startswith("!") for one in govern) else set()
+    negated = (place for place, one in enumerate(govern) if first and one.startswith("!"))
+    start = next(negated, len(govern))
+    for place, pattern in enumerate((one for one in dict.fromkeys(patterns) if one not in known), start):
+        govern.insert(place, pattern)
+    for path in [path for path in document.get("exempt", []) if path in paths]:
+        document["exempt"].remove(path)
+    return tomlkit.dumps(document)
+
+
+def with_exempt(policy: str, paths: Iterable[str]) -> str:
+    """Format 1 has no such key, so there the files stay governed."""
+    rules = parse_policy(policy)
+    if rules.format < 2 or not (new := sorted(filter(str.isprintable, set(paths) - rules.exempt))):
+        return policy
+    import tomlkit
+
+    document = tomlkit.parse(policy)
+    exempt = document.setdefault("exempt", [])
+    exempt.extend(new)
+    exempt.multiline(True)
     return tomlkit.dumps(document)
 
 

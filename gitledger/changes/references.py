@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitledger.agents.paths import agent_name
-from gitledger.agents.references import configured_paths, links, references
+from gitledger.agents.layout import CALLED_FILES
+from gitledger.agents.paths import agent_name, is_among, is_namesake
+from gitledger.agents.references import called_for, configured_paths, links, references
 from gitledger.changes.checkout_paths import FOLDER, OUTSIDE, Checkout, Hop
 from gitledger.changes.contents import Content
+from gitledger.changes.policy_file import pattern_for
 from gitledger.gate.patterns import compile_patterns
-from gitledger.gate.scope import Scope
+from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.trust import Trust
 from gitledger.ledger.versions import SUBMODULE, SYMLINK
 
@@ -21,7 +23,7 @@ class Names(NamedTuple):
     """Paths from the top of the repository. Most are guesses, and name nothing."""
 
     loaded: list[str]
-    linked: list[str]
+    linked: list[str]  # The agent is told to read or run them.
     configured: list[str]  # Those of `loaded` that a setting names, and that may be whole folders.
 
 
@@ -30,12 +32,19 @@ class Reached(NamedTuple):
     read_as: str  # The path by which the agent knows it, which says what kind of file it is.
     through: str  # The folder that brings it in, or else its own path.
     is_loaded: bool  # Otherwise the agent is only given a link to it.
+    glob: str = ""  # As a pattern, the glob that brings it in.
 
 
 class Loose(NamedTuple):
     referrer: str
     path: str
     through: str
+    glob: str = ""
+
+    @property
+    def pattern(self) -> str:
+        """What governs it, and whatever else comes in the same way later."""
+        return self.glob or pattern_for(self.through)
 
 
 NameReader = Callable[[str, bytes], Names]
@@ -43,6 +52,8 @@ NameReader = Callable[[str, bytes], Names]
 
 def names_in(path: str, data: bytes) -> Names:
     linked = [link for link in links(path, data) if link.lower().endswith(_READ_AS_INSTRUCTIONS)]
+    if is_among(path, CALLED_FILES):
+        linked += called_for(path, data)
     loaded = references(path, data)
     return Names(loaded, linked, configured_paths(path, data) if loaded else [])
 
@@ -51,19 +62,16 @@ class References:
     def __init__(self, checkout: Checkout, scope: Scope, read_names: NameReader = names_in) -> None:
         self._checkout, self._scope, self._read_names = checkout, scope, read_names
 
-    def loose(self, referrers: Iterable[str], trust: Trust, *, every_folder: bool = False) -> Iterator[Loose]:
-        """What these files lead to and the rules do not govern. What they exclude was left out on purpose.
-
-        A folder that a command only mentions counts with `every_folder` alone.
-        """
+    def loose(self, referrers: Iterable[str], trust: Trust | Rules) -> Iterator[Loose]:
+        """What these files lead to and the rules do not govern. What they exclude was left out on purpose."""
         excluded = compile_patterns(trust.policy.exclude).match
         for referrer in (path for path in referrers if not trust.layout.holds_rules(path)):
-            found = {one.hop: one.through for one in self.reached_from(referrer, every_folder)}
-            for (path, mode), through in found.items():
+            found = {one.hop: one for one in self.reached_from(referrer)}
+            for (path, mode), one in found.items():
                 if mode != OUTSIDE and not self._scope.governs(path, mode) and not excluded(path):
-                    yield Loose(referrer, path, through)
+                    yield Loose(referrer, path, one.through, one.glob)
 
-    def reached_from(self, path: str, every_folder: bool = False) -> Iterator[Reached]:
+    def reached_from(self, path: str) -> Iterator[Reached]:
         """One step. A link's target is also read as if it lay where the link is."""
         content = self._checkout.content(path)
         if content and content.mode == SYMLINK:
@@ -73,20 +81,22 @@ class References:
                 if one.hop.mode not in (SYMLINK, OUTSIDE) and (
                     target := self._checkout.content(one.hop.path)
                 ):
-                    yield from self._named_by(one.read_as, target, every_folder)
+                    yield from self._named_by(one.read_as, target)
         elif content:
-            yield from self._named_by(path, content, every_folder)
+            yield from self._named_by(path, content)
 
-    def _named_by(self, path: str, content: Content, every_folder: bool) -> Iterator[Reached]:
+    def _named_by(self, path: str, content: Content) -> Iterator[Reached]:
         if content.mode == SUBMODULE:
             return
         names = self._read_names(path, content.data)
+        configured = set(names.configured)
         for name in names.loaded:
-            yield from self._at(name, folders=every_folder or name in names.configured)
-            if "*" in name and name.lower().endswith(_READ_AS_INSTRUCTIONS):
+            yield from self._at(name, folders=name in configured)
+            if "*" in name and (name in configured or name.lower().endswith(_READ_AS_INSTRUCTIONS)):
                 yield from self._matching(name)
         # Links are followed from the agent's own files alone, or a manual would be governed page by page.
-        for name in names.linked if agent_name(path) or self._scope.in_marked_folder(path) else ():
+        is_an_agents = (agent_name(path) and not is_namesake(path)) or is_among(path, CALLED_FILES)
+        for name in names.linked if is_an_agents or self._scope.in_marked_folder(path) else ():
             yield from (one._replace(is_loaded=False) for one in self._at(name, folders=False))
 
     def _at(self, name: str, folders: bool) -> Iterator[Reached]:
@@ -98,10 +108,16 @@ class References:
                     yield Reached(file, name + file.path[len(hop.path) :], hop.path, True)
 
     def _matching(self, glob: str) -> Iterator[Reached]:
+        folder = posixpath.dirname(glob.partition("*")[0])
+        pattern = pattern_for(folder) + glob[len(folder) :] if folder else f"/{glob}"
+        if folder:
+            files = [(one.hop, one.read_as) for one in self._at(folder, folders=True)]
+        else:
+            files = [(hop, hop.path) for hop in self._checkout.files_below("")]
         with suppress(ValueError):
-            matches, folder = compile_patterns((f"/{glob}",)).match, posixpath.dirname(glob.partition("*")[0])
-            if folder:
-                files = [(one.hop, one.read_as) for one in self._at(folder, folders=True)]
-            else:
-                files = [(hop, hop.path) for hop in self._checkout.files_below("")]
-            yield from (Reached(hop, name, hop.path, True) for hop, name in files if matches(name))
+            for hop, name in files:
+                # A link in place of the folder is a hop as well.
+                if name == folder and hop.mode in (SYMLINK, SUBMODULE):
+                    yield Reached(hop, name, hop.path, True)
+                elif compile_patterns((pattern,)).match(name):
+                    yield Reached(hop, name, hop.path, True, pattern if name == hop.path else "")

@@ -59,13 +59,13 @@ class Spelling:
             except _UnclearError as unclear:
                 yield Misspelling(key, pattern, str(unclear))
 
-    def as_typed(self, pattern: str) -> list[str]:
-        """For `govern`, from a command line that may have been typed in a subfolder."""
+    def as_typed(self, pattern: str, key: str = GOVERN) -> list[str]:
+        """From a command line that may have been typed in a subfolder."""
         here = self._repo.relative(".")
         try:
-            return [one for meant in self._meant(GOVERN, pattern, here) for one in self._from(here, meant)]
+            return [one for meant in self._meant(key, pattern, here) for one in self._from(here, meant)]
         except _UnclearError as unclear:
-            raise BadInput("bad-pattern", Misspelling(GOVERN, pattern, "").message, str(unclear)) from None
+            raise BadInput("bad-pattern", Misspelling(key, pattern, "").message, str(unclear)) from None
 
     def matches(self, key: str, pattern: str) -> bool:
         if key == PROTECTED:

@@ -27,6 +27,7 @@ PURPOSES = {
     "reject": "Sign your rejection of a change",
     "request-changes": "Ask the proposer to rework a change",
     "status": "Show what is edited, what is waiting and what is wrong",
+    "files": "Show which files are governed, and why",
     "list": "List changes with their status and risk",
     "show": "Show a change with its diff, flags and reviews",
     "log": "Show the ledger's entries",

@@ -35,6 +35,7 @@ _KEYS = (
     "rules",
     "regrade",
 )
+_KEYS_OF_FORMAT_2 = (*_KEYS, "exempt")
 
 
 class Owners(NamedTuple):
@@ -50,6 +51,7 @@ class Policy(NamedTuple):
     govern: tuple[str, ...]
     govern_folders_with: tuple[str, ...]
     exclude: tuple[str, ...]
+    exempt: frozenset[str]  # Exact paths, in their exact letter case.
     reviewers: frozenset[str]
     registered_proposers_only: bool
     plan_required_from: str | None
@@ -72,7 +74,7 @@ def parse_policy(text: str) -> Policy:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise _broken(f"is not TOML: {error}") from None
-    _only(table, _KEYS)
+    _only(table, _KEYS_OF_FORMAT_2 if "format" in table else _KEYS)
     ledger_format = _format(table)
     protected = _strings(table, "protected")
     if not protected:
@@ -87,6 +89,7 @@ def parse_policy(text: str) -> Policy:
         govern=_patterns(table, "govern"),
         govern_folders_with=_strings(table, "govern_folders_with"),
         exclude=_patterns(table, "exclude"),
+        exempt=frozenset(_strings(table, "exempt")),
         reviewers=frozenset(map(person, _strings(table, "reviewers"))),
         registered_proposers_only=_choice(table, "proposers", ("anyone", "registered")) == "registered",
         plan_required_from=_choice(table, "plan_required_from", RISK_LEVELS),

@@ -120,7 +120,7 @@ def _weakens(rule: Owners, records: BranchRecords, old: Trust, new: Trust) -> bo
     owns = compile_patterns(rule.paths).match
     carved_out = [one for one in after.exclude if one not in before.exclude]
     carved_out += [one for one in after.govern if one.startswith("!") and one not in before.govern]
-    if any(owns(_as_path(pattern)) for pattern in carved_out):
+    if any(map(owns, (*map(_as_path, carved_out), *(after.exempt - before.exempt)))):
         return True
     # Besides the files that are there, those that could be: each governed name in each of their folders.
     names = ["", *map(_as_path, (*before.govern, *before.govern_folders_with))]

@@ -1,23 +1,34 @@
 """Which paths are governed, under one policy and with the skill folders that exist."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from gitledger.gate.patterns import compile_patterns, folded
+from gitledger.gate.policy import Policy
 from gitledger.gate.trust import Trust
+from gitledger.ledger.layout import Layout
 from gitledger.ledger.versions import SUBMODULE, SYMLINK
 
 
+class Rules(NamedTuple):
+    """As much of a `Trust` as says what is governed."""
+
+    layout: Layout
+    policy: Policy
+
+
 class Scope:
-    def __init__(self, trust: Trust, paths: Iterable[str] = ()) -> None:
+    def __init__(self, trust: Trust | Rules, paths: Iterable[str] = ()) -> None:
         """`paths` are those in the tree or approved; any marker among them, such as SKILL.md, counts."""
         self._layout = trust.layout
         self._govern = compile_patterns(trust.policy.govern)
         self._exclude = compile_patterns(trust.policy.exclude) if trust.policy.exclude else None
+        self._exempt = trust.policy.exempt
         self._marker_names = frozenset(map(folded, trust.policy.govern_folders_with))
         self._marked = {folded(folder_of(path)) for path in paths if self.is_marker(path)}
 
     def is_marker(self, path: str) -> bool:
-        return folded(path.rpartition("/")[2]) in self._marker_names
+        return folded(path.rpartition("/")[2]) in self._marker_names and path not in self._exempt
 
     def in_marked_folder(self, path: str) -> bool:
         if not self._marked:
@@ -36,7 +47,8 @@ class Scope:
             return True
         # A link in place of a folder could bring in governed names from anywhere.
         stands_for_a_folder = mode in (SYMLINK, SUBMODULE) and self._govern.lead_through(path)
-        if not (stands_for_a_folder or self._govern.match(path) or self.in_marked_folder(path)):
+        is_named = self._govern.match(path) and path not in self._exempt
+        if not (stands_for_a_folder or is_named or self.in_marked_folder(path)):
             return False
         return not (self._exclude and self._exclude.match(path))
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from gitledger import system
 from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, Examination, failed
 from gitledger.actions.doctor.remote import check_remote
-from gitledger.agents.paths import agent_name, default_govern
+from gitledger.actions.files import with_missing_files
+from gitledger.agents.paths import default_govern
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
 from gitledger.changes.policy_file import as_toml, working_rules
 from gitledger.changes.spelling import GOVERN, MARKERS, OWNED, Spelling, patterns_in
 from gitledger.errors import ChgError
-from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.trust import Trust
 from gitledger.git import hooks
 from gitledger.git.identity import Identity
@@ -144,9 +144,9 @@ def _check_policy(ledger: Ledger) -> Iterator[Check]:
     if len(trust.reviewers) <= max(1, *policy.approvals.values()):
         message = "no reviewer can be spared: proposers approve their own changes, and a lost key stops all"
         yield Check(WARNING, "few-reviewers", message, add)
-    if loose := _ungoverned_agent_files(ledger):
+    if loose := list(with_missing_files(ledger).entering):
         message = f"an agent reads {_some(loose)}, which the policy does not govern"
-        yield Check(WARNING, "ungoverned-agent-file", message, f"add to `govern` {edit}")
+        yield Check(WARNING, "ungoverned-agent-file", message, "git chg files --propose")
     yield from _check_patterns(ledger, edit)
     for warning in overview(ledger).warnings:
         yield Check(PROBLEM, warning.code, warning.message, warning.fix)
@@ -173,15 +173,6 @@ def _check_patterns(ledger: Ledger, edit: str) -> Iterator[Check]:
             yield Check(
                 WARNING, "pattern-matches-nothing", message, f"unless that is to come, mend it {edit}"
             )
-
-
-def _ungoverned_agent_files(ledger: Ledger) -> list[str]:
-    scope, excluded = ledger.state.scope(), compile_patterns(ledger.trust.policy.exclude)
-    return [
-        path
-        for path, node in ledger.view.tree.walk(skip=ledger.layout.record_folders)
-        if agent_name(path) and not scope.governs(path, node.mode) and not excluded.match(path)
-    ]
 
 
 def _some(names: list[str] | tuple[str, ...]) -> str:

@@ -18,7 +18,14 @@ GROUPS: dict[str, dict[str, str]] = {
         "reject": "reject",
         "request-changes": "request_changes",
     },
-    "Read": {"status": "status", "list": "list", "show": "show", "log": "log", "blame": "blame"},
+    "Read": {
+        "status": "status",
+        "files": "files",
+        "list": "list",
+        "show": "show",
+        "log": "log",
+        "blame": "blame",
+    },
     "Assess": {"scan": "scan", "rules": "rules", "impact": "impact", "skill": "skill", "plan": "plan"},
     "Audit": {
         "verify": "verify",

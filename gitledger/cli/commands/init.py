@@ -21,17 +21,32 @@ def init(
     govern: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Govern these paths too. Repeatable.")
     ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Do not govern these paths. Repeatable.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be governed and why, and change nothing.")
+    ] = False,
     with_hooks: Annotated[bool, typer.Option("--hooks/--no-hooks", help="Install the local hooks.")] = True,
     agent: Agent = None,
     as_json: AsJson = False,
 ) -> None:
     """Put this repository's agent files under change control, with you as the first reviewer."""
+    if dry_run:
+        from gitledger.actions.files import preview
+        from gitledger.cli.views.files import FILES
+
+        FILES.show(
+            preview(None, enforce=enforce, hidden=hidden, govern=govern or (), exclude=exclude or ()), as_json
+        )
+        return
     initialised = initialise(
         None,
         enforce=enforce,
         hidden=hidden,
         reviewers=reviewers or (),
         govern=govern or (),
+        exclude=exclude or (),
         with_hooks=with_hooks,
         agent=agent,
     )

@@ -3,6 +3,7 @@
 from gitledger.actions.examine import Examined, Replaced
 from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say
 from gitledger.cli.views.change_sections import print_section
+from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.diff import print_diff
 from gitledger.cli.views.flags import print_flags
 from gitledger.ledger.record import Record
@@ -17,6 +18,9 @@ def status_word(status: str) -> Styled:
 def print_change(examined: Examined) -> None:
     record, flags = examined.change.record, examined.scan.risk_flags
     _print_heading(examined)
+    if examined.crossing:
+        say()
+        print_crossing(examined.crossing)
     for edit in examined.edits:
         print_diff(edit, flags, record.files.get(edit.path))
     shown = {edit.path for edit in examined.edits}

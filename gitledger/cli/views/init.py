@@ -1,17 +1,18 @@
 """A repository that has just been put under change control."""
 
 import shlex
+from collections import Counter
 from pathlib import Path
 
 from gitledger.actions.init import Initialised
 from gitledger.agents.paths import agent_name
 from gitledger.changes.adopt import Adopted
-from gitledger.cli.terminal.output import Styled, say, table, tell
+from gitledger.cli.terminal.output import Styled, print_some, say, table, tell
 from gitledger.cli.views.hooks import print_notes
 from gitledger.cli.views.view import View
 from gitledger.text import plural
 
-_MOST_FILES = 25
+_MOST_FILES, _MOST_FOLDERS = 15, 8
 
 
 def _print(initialised: Initialised) -> None:
@@ -32,15 +33,24 @@ def _print_files(adopted: Adopted) -> None:
         f"Found {plural(len(paths), 'agent file')}"
         + (", approved as committed:" if paths else ". Any that you add will be governed.")
     )
-    table([("  " + path, Styled(_about(adopted, path), "dim")) for path in paths[:_MOST_FILES]])
     if len(paths) > _MOST_FILES:
-        say(f"  ... and {len(paths) - _MOST_FILES:,} more")
-    for path in adopted.left_out:
-        say(f"  {path} was left uncommitted: it looks personal, or holds a secret. Add it to .gitignore.")
+        _print_folders(paths, adopted.added)
+    else:
+        table([("  " + path, Styled(_about(adopted, path), "dim")) for path in paths])
+    advice = "was left uncommitted: it looks personal, or holds a secret. Add it to .gitignore."
+    print_some(adopted.left_out, lambda path: say(f"  {path} {advice}"), _MOST_FOLDERS)
+
+
+def _print_folders(paths: list[str], added: list[str]) -> None:
+    counts = Counter("".join(path.partition("/")[:2]) for path in paths).most_common()
+    table((f"{count:>7,}", name) for name, count in counts[:_MOST_FOLDERS])
+    if rest := sum(count for _, count in counts[_MOST_FOLDERS:]):
+        say(f"{rest:>7,}  elsewhere")
+    print_some(added, lambda path: say(f"  {path} was newly committed."), _MOST_FOLDERS)
 
 
 def _about(adopted: Adopted, path: str) -> str:
-    source = "named by an agent file" if path in adopted.referenced else agent_name(path)
+    source = adopted.found.get(path) or agent_name(path)
     return ", ".join(filter(None, (source, "newly committed" if path in adopted.added else None)))
 
 
@@ -53,6 +63,7 @@ def _print_next_steps(plain_key_file: Path | None) -> None:
     say()
     say("Next:")
     steps = [
+        ("git chg files", "to see why each is governed, and what is not"),
         ("git chg propose -m WHY", "after you edit an agent file"),
         ("git chg signer add EMAIL KEY.pub --reviewer", "to have a second person review"),
         ("git chg hooks install --server", "in the shared bare repository, to guard it"),

@@ -2,6 +2,7 @@
 
 from gitledger.actions.propose import Proposal
 from gitledger.cli.terminal.output import Styled, risk, say, tell
+from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.flags import print_flags
 from gitledger.cli.views.view import View
 from gitledger.scan.model import Flag
@@ -22,6 +23,8 @@ def _print(proposal: Proposal) -> None:
         risk(entry["risk_level"]),
     )
     print_flags([Flag(**flag) for flag in entry["risk_flags"]], "brief")
+    if proposal.crossing and any(proposal.crossing):
+        print_crossing(proposal.crossing, 5)
     if proposal.lacking:
         say(f"It needs {'; '.join(proposal.lacking)}.")
         say("Next: ", proposal.next_step)

@@ -1,0 +1,111 @@
+"""Which files are governed, and proposing to govern those that are missing."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from gitledger.actions.propose import Proposal, describe_proposal, propose_with_policy
+from gitledger.actions.writing import writing
+from gitledger.changes import adopt
+from gitledger.changes.contents import Content
+from gitledger.changes.draft import Details
+from gitledger.changes.governing import governing_all_it_leads_to
+from gitledger.changes.inventory import File, Inventory, survey_of, take_inventory
+from gitledger.changes.pending import Workspace
+from gitledger.changes.propose import Selection, changes_here
+from gitledger.changes.query import is_stale, is_within
+from gitledger.changes.survey import Extended, Survey
+from gitledger.errors import BadInput, Refused
+from gitledger.git.ledger import Ledger
+from gitledger.kinds import registry
+from gitledger.ledger.versions import mode_of, version_of
+
+
+class Files(NamedTuple):
+    inventory: Inventory
+    path: str | None = None  # What was asked about, from the top of the repository.
+    policy: str | None = None  # What `init` would write, where this is its preview.
+
+
+def files(folder: Path | None, path: str | Path | None = None) -> Files:
+    ledger = Ledger.open(folder)
+    survey, name = survey_of(ledger.view), None if path is None else ledger.repo.relative(path)
+    if name and not any(is_within(one, name) for one in survey.modes):
+        survey = _with_uncommitted(ledger, survey, name)
+    whole = take_inventory(survey, _policy(ledger), with_missing_files(ledger, survey).entering)
+    if name is None:
+        return Files(whole)
+    part = Inventory(*([one for one in group if not name or is_within(one.path, name)] for group in whole))
+    if name in survey.modes and not any(part):
+        part.left_out.append(File(name, "nothing shows that an agent reads it"))
+    return Files(part, name)
+
+
+def preview(
+    folder: Path | None, *, enforce: bool, hidden: bool, govern: Sequence[str], exclude: Sequence[str]
+) -> Files:
+    """What `init` would govern."""
+    survey, policy = adopt.preview(folder, adopt.Options(enforce, hidden, govern=govern, exclude=exclude))
+    return Files(take_inventory(survey, policy, {}), policy=policy)
+
+
+def with_missing_files(ledger: Ledger, survey: Survey | None = None) -> Extended:
+    survey = survey or survey_of(ledger.view)
+    return survey.extend(_policy(ledger), lambda path: not registry.is_generated(ledger.view, path))
+
+
+def propose_missing(
+    folder: Path | None, why: str | None = None, *, agent: str | None = None, with_files: bool | None = None
+) -> Proposal | None:
+    """None where the policy lacks nothing."""
+    with writing(folder) as write:
+        ledger, path = write.ledger, write.ledger.layout.policy
+        text, entering = with_missing_files(ledger)
+        if text == _policy(ledger):
+            return None
+        approved, workspace = ledger.state.approved_at(path).version or "", Workspace(ledger)
+        policy = Content(mode_of(approved), text.encode())
+        _need_no_such_proposal(ledger, policy)
+        if workspace.versions([path])[path] not in (approved, version_of(*policy)):
+            message = f"{path} has edits that are not approved"
+            raise Refused("uncommitted-edits", message, "land them or set them aside, and run this again")
+        contents = workspace.contents([*entering, *workspace.unapproved_attributes(entering)])
+        if absent := [name for name, content in contents.items() if not content]:
+            message = f"{absent[0]} is deleted, and that is not committed"
+            raise Refused("uncommitted-edits", message, "commit that or undo it, and run this again")
+        selection, _ = governing_all_it_leads_to(
+            ledger,
+            workspace,
+            Selection({path: policy, **contents}, None, frozenset(contents)),
+            contents,
+            partial(registry.is_generated, ledger.view),
+        )
+        reason = "Govern the agent files that the policy lacks." if why is None else why
+        details = Details(reason, registry.annotate, agent=agent)
+        return describe_proposal(write, propose_with_policy(write, selection, details, with_files))
+
+
+def _policy(ledger: Ledger) -> str:
+    return ledger.trust.texts[ledger.layout.policy]
+
+
+def _with_uncommitted(ledger: Ledger, survey: Survey, name: str) -> Survey:
+    checkout = Workspace(ledger).checkout() if ledger.repo.work_tree else survey.checkout
+    new = {path: mode for path in checkout.edited if is_within(path, name) and (mode := checkout.mode(path))}
+    if not new:
+        raise BadInput("unknown-path", f"git has no {name} in this repository", "git chg files")
+    return Survey(checkout, survey.layout, {**survey.modes, **new})
+
+
+def _need_no_such_proposal(ledger: Ledger, policy: Content) -> None:
+    path = ledger.layout.policy
+    for change in changes_here(ledger, {path}):
+        record = change.record
+        if (
+            change.is_open
+            and record.files[path].after == version_of(*policy)
+            and not is_stale(ledger, record)
+        ):
+            name = record.change_id
+            raise Refused("nothing-to-propose", f"{name} proposes this already", f"git chg show {name}")

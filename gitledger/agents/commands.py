@@ -1,0 +1,139 @@
+"""The words of a command or a script that stand for a file which it runs or reads, and not for a mention."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gitledger.agents.definitions import known
+from gitledger.agents.paths import is_among, is_in_docs_or_tests
+from gitledger.formats import shell
+
+# `$CLAUDE_PROJECT_DIR/`, `${workspaceFolder}/`, `$(git rev-parse --show-toplevel)/` and their like.
+_FOLDER_VARIABLE = r"(?:\$\{[^{}]{1,80}\}|\$\w{1,80}|\$\([^()]{1,80}\))/"
+# What may stand before the program itself.
+_LEAD = re.compile(
+    r"\w+=.*|[$!{.]|\d+s?|if|then|elif|else|do|while|until|exec|time|timeout|sudo|env|nohup|xargs|source"
+    r"|(?:.*/)?(?:(?:ba|z|da)?sh|python[\d.]*|py|node|tsx|ts-node|deno|bun|ruby|perl|php|pwsh|powershell|go)"
+    r"|uvx?|poetry|pipenv|pdm|pipx|npx|bunx|pnpm|yarn|bundle|run"
+)
+_FOLDER_OPTIONS = ("--directory", "--project", "--prefix", "--cwd", "--from")
+_OPTIONS_WITH_A_VALUE = (
+    *_FOLDER_OPTIONS,
+    *("--with", "--python", "--package", "--extra", "--group", "--env-file", "--import", "-ExecutionPolicy"),
+)
+_READERS = ("cat", "head", "tail", "Get-Content")
+_SHELL_SCRIPT = re.compile(r"#![^\n]{0,80}(?:sh|powershell)\b")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".ps1", ".py", ".js", ".cjs", ".mjs", ".ts", ".mts", ".rb")
+_DATA_ENDINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".lock", ".sum", ".mod")
+_MESSAGE = r"(?m)(?<![^\s;&])(?:echo|printf) (?:[^\n;&|`$<]|\$(?!\()){0,2000}+(?=$|[;&])"
+_COMMENT = r'(?m)^[ \t]*+(?:(?:#|//|\* ).*|"""(?s:.{0,20000}?)""")'
+_STRING = r""""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`"""
+_USES_A_FILE = (
+    r"(?i)(?:open|read\w*|load\w*|join|path|resolve|require|run|call|exec\w*|spawn\w*)\("
+    r"""|(?:/|from) ["']"""
+)
+
+
+def programs_in(command: str) -> list[str]:
+    """The scripts that it starts, directly or through an interpreter."""
+    started = (_program(words) for words in _steps(command))
+    return [words[0] for words in started if words and _may_be_a_program(words[0])]
+
+
+def folders_run_by(argv: list[str]) -> list[str]:
+    """A server may be a whole package, as in `node server/` or `uv --directory server run serve`."""
+    words = [re.sub(_FOLDER_VARIABLE, "./", word) for word in argv]
+    named = [value for option, value in pairwise(words) if option in _FOLDER_OPTIONS]
+    return named + programs_in(" ".join(argv))
+
+
+def files_in_command(command: str) -> list[str]:
+    """Any argument may be a program's rules or prompt, unless it is a file that every project has."""
+    return [*_used(command), *(word for word in _arguments(command) if not _is_common(word))]
+
+
+def files_in_script(folder: str, text: str) -> list[str]:
+    """`folder` holds the script. A long script names far more files than it depends on."""
+    if _SHELL_SCRIPT.match(text) or not text.startswith("#!"):
+        return [*_used(text), *filter(_may_be_a_dependency, _arguments(text))]
+    found: list[str] = []
+    for line in re.sub(_COMMENT, "", text).split("\n"):
+        uses_a_file = re.search(_USES_A_FILE, line[:2000])
+        for string in map("".join, re.findall(_STRING, line[:2000])):
+            name = re.sub(_FOLDER_VARIABLE + r"|^\{[^{}]{1,80}\}/", "./", string)
+            if " " in name:
+                found += _used(name) if uses_a_file or _LEAD.fullmatch(name.partition(" ")[0]) else ()
+            elif not _may_be_a_path(name) or _is_common(name):
+                continue
+            elif (uses_a_file and not is_among(name, known().test_files)) or (
+                "/" in name and _may_be_a_dependency(name)
+            ):
+                found.append(name)
+            elif "/" not in name:
+                found.append(f"./{folder}/{name}")
+    return found
+
+
+def is_a_command(line: str) -> bool:
+    """A path that stands alone may be a file to look at, or a line of a listing."""
+    first, _, rest = line.strip().partition(" ")
+    return first.startswith("./") or rest.startswith("-") or bool(rest and _LEAD.fullmatch(first))
+
+
+def is_script(path: str, text: str) -> bool:
+    return text.startswith("#!") or path.lower().endswith((".sh", ".bash", ".zsh"))
+
+
+def _steps(command: str) -> Iterator[list[str]]:
+    plain = re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(_without_talk(command)))
+    return (re.findall(r"[^\s<>()]+", step) for step in shell.steps(plain, substitutions=True))
+
+
+def _without_talk(command: str) -> str:
+    """Without comments, messages that only print, and the files that output goes to."""
+    command = re.sub(r"(?m)^[ \t]*+#.*", "", command)
+    command = re.sub(_MESSAGE, "", command)
+    return re.sub(r"(?<=[\s\d])>>?[ \t]*+[^\s;&|(]++", " ", command)
+
+
+def _program(words: list[str]) -> list[str]:
+    """The words from the program on."""
+    for place, word in enumerate(words):
+        before = words[place - 1] if place else ""
+        if before == "-m":
+            return [word.replace(".", "/") + ".py", *words[place + 1 :]]
+        if not (word.startswith("-") or before in _OPTIONS_WITH_A_VALUE or _LEAD.fullmatch(word)):
+            return words[place:]
+    return []
+
+
+def _used(command: str) -> list[str]:
+    """What it starts, and what it prints: the output of a hook is put before the agent."""
+    steps = (_program(words) for words in _steps(command))
+    printed = (word for words in steps if words and words[0] in _READERS for word in words[1:])
+    return [*programs_in(command), *filter(_may_be_a_path, printed)]
+
+
+def _arguments(command: str) -> list[str]:
+    command = _without_talk(command)
+    quoted = re.findall(r'"([^"\n]{1,300} [^"\n]{1,300})"', command[:2000])
+    words = shell.loose_words(re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(command)))
+    words += [re.sub(_FOLDER_VARIABLE, "./", phrase) for phrase in quoted if "/" in phrase]
+    return list(filter(_may_be_a_path, words))
+
+
+def _may_be_a_path(word: str) -> bool:
+    return ("/" in word or "." in word[1:]) and not word.startswith(("-", "@"))
+
+
+def _may_be_a_program(word: str) -> bool:
+    """The patterns of a `case` and the lines of a list stand where a program would."""
+    return _may_be_a_path(word) and "*" not in word and not word.lower().endswith(_DATA_ENDINGS)
+
+
+def _is_common(word: str) -> bool:
+    return "*" in word or is_among(word, known().project_files)
+
+
+def _may_be_a_dependency(word: str) -> bool:
+    return not _is_common(word) and (word.endswith(_SCRIPT_ENDINGS) or not is_in_docs_or_tests(word))

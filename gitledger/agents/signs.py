@@ -1,0 +1,101 @@
+"""Files that steer an agent and have no fixed name, such as an application's own prompts."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from gitledger.agents.definitions import known
+from gitledger.agents.paths import is_among, is_in_docs_or_tests
+from gitledger.text import decode
+
+MAX_BYTES = 512 * 1024
+_READ_BYTES = 32 * 1024
+_PROMPT = "a prompt"
+_TEXT = (".md", ".mdx", ".txt", ".xml", ".st", ".poml", ".baml")
+_TEMPLATES = (
+    ".j2",
+    ".jinja",
+    ".jinja2",
+    ".tmpl",
+    ".tpl",
+    ".template",
+    ".hbs",
+    ".mustache",
+    ".liquid",
+    ".erb",
+)
+_DATA = (".yaml", ".yml", ".toml", ".json")
+_CODE = (".py", ".js", ".mjs", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs")
+
+_PROMPT_WORD = re.compile(r"(?i)(?:sk|meta|sys|system)?prompts?(?![a-z])|system[_.-]?(?:message|instruction)")
+_PROMPT_FOLDER = re.compile(
+    r"(?i)(?:.*[_.-])?(?:prompts|prompt[_-]?templates?|personas)|(?:system[_-]?)?prompt"
+)
+_ADDRESS = r"(?:You are (?:an?|the|now|(?-i:[A-Z])\w+,)|You're an?|Act as an?|Your (?:task|job|role) is) "
+_OPENS_AS_A_PROMPT = re.compile(
+    rf"(?i)\A(?:---\n(?:.*\n){{0,60}}?---\n)?(?:(?:[#<{{].*|[ \t]*)\n){{0,8}}[ \t*]*"
+    rf"(?:{_ADDRESS}|Instructions for (?:AI|LLM|coding) )"
+)
+_PROMPT_KEY = (
+    r"(?:\w{0,30}[_-])?(?:prompt|system[_-]?(?:prompt|message|instructions?)|backstory)(?:[_-]?template)?"
+)
+_HOLDS_A_PROMPT = re.compile(
+    rf"""(?im)^[ \t-]{{0,40}}+"?(?:{_PROMPT_KEY}"?[ \t]*+[:=][ \t]*+(?:[|>]|\"\"\"|'''|(?:\S++ ){{8}})"""
+    rf"""|role"?: "?system\b|[\w-]{{1,60}}+"?[ \t]*+[:=][\s|>+"'-]{{0,60}}+{_ADDRESS})"""
+)
+_LONG_STRING = (
+    r'(?s)(?:[=(:]|return)\s{0,40}+[a-z]{0,2}#?(?:"""(.*?)"""|`([^`]*+)`|"(?<=#")(.*?)"#)|"([^"\n]{40,}+)"'
+)
+_DOCSTRING = r'(?s)(?<=:\n)[ \t]*+""".*?"""'
+
+
+class Sign(NamedTuple):
+    what: str
+    beside: tuple[str, ...] = ()  # Globs, from the file's folder, for what belongs to it.
+    is_sure: bool = True  # Otherwise it is only pointed out.
+
+
+def is_worth_reading(path: str) -> bool:
+    """Manuals and tests quote prompts, and steer nothing."""
+    if is_in_docs_or_tests(path) or is_among(path, known().project_files):
+        return False
+    name = path.lower()
+    if name.endswith(_CODE) and _is_named_as_a_prompt(path):
+        return True
+    return name.endswith((*_TEXT, *_TEMPLATES, *_DATA)) or any(
+        is_among(path, sign["files"]) for sign in known().signs
+    )
+
+
+def sign_in(path: str, content: bytes) -> Sign | None:
+    text = (decode(content) or "").replace("\r\n", "\n")
+    name, start = path.lower(), text[:_READ_BYTES]
+    for sign in known().signs:
+        if is_among(path, sign["files"]) and all(re.search(one, text) for one in sign.get("holds", ())):
+            return Sign(sign["what"], tuple(sign.get("beside", ())))
+    if name.endswith(_CODE):
+        if not _is_named_as_a_prompt(path) or not (share := _share_of_prose(start)):
+            return None
+        return Sign("a prompt in code", is_sure=share > 0.4 or bool(re.search(rf"[\"'`]\s*{_ADDRESS}", text)))
+    if not text.strip() or "/.github/issue_template/" in f"/{name}":
+        return None
+    if _is_in_a_prompt_folder(path):
+        return Sign(_PROMPT, (f"*{posixpath.splitext(path)[1]}",))
+    if _PROMPT_WORD.search(posixpath.basename(path)) and not name.endswith(".json"):
+        return Sign(_PROMPT)
+    found = (_HOLDS_A_PROMPT if name.endswith(_DATA) else _OPENS_AS_A_PROMPT).search(start)
+    # JSON with a prompt in it is more often a log or a data set than a source.
+    return found and Sign(_PROMPT, is_sure=not name.endswith(".json") or _is_named_as_a_prompt(path))
+
+
+def _is_in_a_prompt_folder(path: str) -> bool:
+    return any(map(_PROMPT_FOLDER.fullmatch, path.split("/")[:-1]))
+
+
+def _is_named_as_a_prompt(path: str) -> bool:
+    return bool(_PROMPT_WORD.search(posixpath.basename(path))) or _is_in_a_prompt_folder(path)
+
+
+def _share_of_prose(code: str) -> float:
+    strings = map("".join, re.findall(_LONG_STRING, re.sub(_DOCSTRING, "", code)))
+    return sum(len(string) for string in strings if string.count(" ") > 7) / (len(code) or 1)
