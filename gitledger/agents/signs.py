@@ -46,7 +46,7 @@ _HOLDS_A_PROMPT = re.compile(
 _LONG_STRING = (
     r'(?s)(?:[=(:]|return)\s{0,40}+[a-z]{0,2}#?(?:"""(.*?)"""|`([^`]*+)`|"(?<=#")(.*?)"#)|"([^"\n]{40,}+)"'
 )
-_DOCSTRING = r'(?s)(?<=:\n)[ \t]*+""".*?"""'
+_DOCSTRING = r'(?s)(?:\A(?:#[^\n]*\n)*|(?<=:\n))[ \t]*+""".*?"""'
 
 
 class Sign(NamedTuple):
