@@ -8,7 +8,7 @@ from gitledger.changes.crossing import Crossing, crossing
 from gitledger.changes.query import (
     Change,
     change_json,
-    decisions_on,
+    decisions_for,
     describe,
     find_change,
     other_objections,
@@ -138,5 +138,5 @@ def _reviews(ledger: Ledger, change: Change) -> list[Review]:
             ledger.everywhere.entry(one)["rationale"],
             verdict is None or one.hash in counting,
         )
-        for one in decisions_on(ledger, change.record)
+        for one in decisions_for(ledger, change.record)
     ]

@@ -8,7 +8,7 @@ from gitledger.actions.writing import writing
 from gitledger.changes import approvals, land
 from gitledger.changes.draft import Details
 from gitledger.changes.propose import propose
-from gitledger.changes.query import find_change
+from gitledger.changes.query import find_change, landed_form
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
@@ -46,7 +46,7 @@ def revert(
     from gitledger.changes.rework import select_revert
 
     with writing(folder) as write:
-        change = find_change(write.ledger, change_id)
+        change = landed_form(write.ledger, find_change(write.ledger, change_id))
         reason = f"Revert {change.change_id}." if why is None else why
         details = Details(reason, registry.annotate, None, agent, allow_secret, {"reverts": change.hash})
         proposed = propose(write, select_revert(write.ledger, change), details, with_files)

@@ -7,19 +7,28 @@ from typing import NamedTuple
 from gitledger.actions.propose import Proposal, Reason, describe_proposal
 from gitledger.actions.writing import writing
 from gitledger.changes import recover as recovery
+from gitledger.changes.carry import carry_what_was_merged, left_behind
 from gitledger.changes.draft import Details
 from gitledger.changes.policy_file import read_reviewers
 from gitledger.changes.propose import Proposed
 from gitledger.changes.query import find_change
 from gitledger.changes.sync import gather
 from gitledger.gate.findings import Finding
+from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
 from gitledger.git.remote import fetch_kept_reviews
 from gitledger.git.repo import Repo
 from gitledger.git.steps import first_parents
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
+from gitledger.ledger.record import Record
 from gitledger.text import plural
+
+
+class CarriedOver(NamedTuple):
+    earlier: Record
+    carry: Record
+    lacking: tuple[str, ...]  # In words, what it needs before it is approved.
 
 
 class Synced(NamedTuple):
@@ -28,6 +37,8 @@ class Synced(NamedTuple):
     problems: list[Finding]  # Those that are left.
     continue_with: str = ""  # In a merge or a rebase the files are only staged, and this command goes on.
     silent_remote: str = ""  # One that could not be asked for the reviews that it keeps.
+    carried: Sequence[CarriedOver] = ()
+    not_carried: Sequence[Record] = ()  # Overtaken changes of the files that still differ.
 
 
 def sync(folder: Path | None, change_id: str | None = None) -> Synced:
@@ -39,10 +50,19 @@ def sync(folder: Path | None, change_id: str | None = None) -> Synced:
     silent = remote if remote and not fetch_kept_reviews(repo, remote) else ""
     with writing(folder) as write:
         gather(write, find_change(write.ledger, change_id) if change_id else None)
+        carried = carry_what_was_merged(write, registry.annotate)
         registry.mend_files(write)
-        left = write.preview().state.custody.problems()
-        commit = write.commit(f"Sync {plural(len(write.nodes), 'ledger file')}") if write.nodes else None
-    return Synced(sorted(write.nodes), commit, left, silent_remote=silent)
+        after = write.preview().state
+        left, not_carried = after.custody.problems(), left_behind(write, set(after.drift), carried)
+        records, trust = write.with_added(), write.ledger.trust
+        outcomes = [CarriedOver(*one, judge(one.carry, records, trust).lacking) for one in carried]
+        body = "\n".join(f"Carry {one.earlier.change_id} over as {one.carry.change_id}." for one in carried)
+        commit = (
+            write.commit(f"Sync {plural(len(write.nodes), 'ledger file')}", body) if write.nodes else None
+        )
+    return Synced(
+        sorted(write.nodes), commit, left, silent_remote=silent, carried=outcomes, not_carried=not_carried
+    )
 
 
 def recover(

@@ -52,7 +52,7 @@ def verify(
     saved = None if seal is None else read_seal(seal)
     if forget:
         pins.forget(Repo(folder))
-    report, ledger, _ = verifying.verify(
+    report, ledger, *_ = verifying.verify(
         folder, revision, root=pinned, seal=saved, strict=strict, ledger_only=ledger_only
     )
     if ledger is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gitledger.audit.report import DRIFT
 from gitledger.changes.advice import how_to_get_approved
+from gitledger.gate.carrying import can_be_carried, forms_of
 from gitledger.gate.findings import Finding
 from gitledger.gate.landing import MAX_SEARCH_STEPS
 from gitledger.gate.state import Drift
@@ -11,6 +12,8 @@ from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.view import View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
+
+_MOST_LANDINGS_BACK = 20
 
 
 def drift_findings(view: View, drift: Drift, *, protected: bool) -> Iterator[Finding]:
@@ -36,6 +39,8 @@ def _explained(view: View, drift: Drift, protected: bool) -> Finding:
     elif overtaken := _overtaken(view, drift.path):
         why = f"without approval, and another change to it has overtaken {overtaken.change_id}"
         fix = f"{overtaken.author} runs `git chg propose --refresh`, or you run `git chg propose -m WHY`"
+        if view.trust.carries_approvals and can_be_carried(overtaken, view):
+            fix = "once both are merged, `git chg sync` carries its approvals over, or says why not"
     else:
         why, fix = "without approval", "git chg propose -m WHY (after a cherry-pick: git chg sync)"
     return Finding(DRIFT, f"this governed file {how} {why}", drift.path, drift.since, fix)
@@ -64,9 +69,13 @@ def _why_it_has_not_landed(view: View, change: Record, protected: bool) -> tuple
 
 
 def _overtaken(view: View, path: str) -> Record | None:
-    """An open change that started from the same content as the one that last landed."""
-    landed = view.get(view.state.approved_at(path).set_by)
-    if landed is None or path not in landed.files:
-        return None
-    rivals = [one for one in view.proposals_built_on(landed.files[path].base, path) if one != landed]
-    return next((one for one in rivals if judge(one, view, view.trust).status in (PROPOSED, APPROVED)), None)
+    """An open change that started from content which one of the last few landings has replaced."""
+    landed, passed = view.get(view.state.approved_at(path).set_by), set[str]()
+    while landed and path in landed.files and len(passed) < _MOST_LANDINGS_BACK:
+        passed.add(landed.hash)
+        for rival in view.proposals_built_on(landed.files[path].base, path):
+            has_landed = forms_of(rival, view, lambda one: one.hash in passed)
+            if not has_landed and judge(rival, view, view.trust).status in (PROPOSED, APPROVED):
+                return rival
+        landed = view.get(landed.files[path].base)
+    return None

@@ -6,8 +6,10 @@ every other branch, and the rules of the main branch.
 
 from collections.abc import Iterator
 from copy import copy
+from itertools import pairwise
 
 from gitledger.changes.assessment import AcceptedLanding, reassess
+from gitledger.changes.same_edit import path_of_other_meaning
 from gitledger.errors import Refused
 from gitledger.gate.findings import Finding
 from gitledger.gate.objections import objections_to, open_on_paths
@@ -75,6 +77,24 @@ class Landings:
                     )
                     if finding.identity not in view.state.custody.excused:
                         yield finding
+
+    def changed_in_meaning(self) -> Iterator[Finding]:
+        """The same lines can mean something else under another key, and then need approvals of their own."""
+        view = self._after
+        for change, landing in (one for one in self._new if one[0].carries):
+            rules = view.events.rules_at_landing[change.hash]
+            # Those who approved a form of it since it came to mean this have seen what they agreed to.
+            forms = [change, *judge(change, view, rules).carried]
+            for newer, older in pairwise(forms):
+                if not (path := path_of_other_meaning(view, newer, older)):
+                    continue
+                if lacking := judge(change, view, rules, carrying=forms.index(newer)).lacking:
+                    message = f"what {change.change_id} carries means something else here, and needs "
+                    fix = f"git chg show {change.change_id}; have it approved"
+                    yield Finding(
+                        "carry-changes-meaning", message + "; ".join(lacking), path, landing.commit, fix
+                    )
+                break
 
     def without_authority(self, main: View) -> Iterator[Finding]:
         """Another protected branch may be cut from any old commit, and must not bring old authority back."""

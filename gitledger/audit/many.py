@@ -93,7 +93,7 @@ def _audit(verifier: Verifier, clone: Listed) -> Audited:
     if clone.path not in (repo.work_tree, repo.git_dir.resolve()):
         message = f"{clone.path} is only a folder inside {repo.cwd}"
         raise BadInput("not-a-repository", message, "clone it there, or mend the list")
-    report, ledger, _ = verifier(clone.path, root=clone.root)
+    report, ledger, *_ = verifier(clone.path, root=clone.root)
     facts = (ledger.state.custody.count, ledger.trust.ledger_id, ledger.commit) if ledger else (0, None, None)
     return Audited(clone.name, report.ok, report.problems, report.warnings, *facts)
 

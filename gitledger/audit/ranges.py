@@ -35,7 +35,11 @@ def judge_protected(
     report = _records_and_risk(before, after)
     unapproved = [*new_drift(before, after, protected=True), *new_loose_ends(before, after)]
     if landings := Landings(before, after):  # Only a landing can meet an objection on another branch.
-        unapproved += [*landings.objected_to(everywhere()), *landings.understated()]
+        unapproved += [
+            *landings.objected_to(everywhere()),
+            *landings.understated(),
+            *landings.changed_in_meaning(),
+        ]
         unapproved += landings.without_authority(main) if main else ()
     if main and before:
         unapproved += _generated_under_old_rules(main, before, after)

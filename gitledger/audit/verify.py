@@ -8,6 +8,7 @@ from gitledger.audit import hops, pins
 from gitledger.audit.landings import could_need_more, found_level
 from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
+from gitledger.audit.review_runs import ReviewRun, review_runs
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.scrubs import HISTORY_KEPT
 from gitledger.gate.custody import MISSING
@@ -23,12 +24,14 @@ from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.layout import LAYOUTS
 from gitledger.ledger.schema import RISK_LEVELS
+from gitledger.text import plural
 
 
 class Verification(NamedTuple):
     report: Report
     ledger: Ledger | None
     past_drift: list[Drift]
+    runs: list[ReviewRun]
 
 
 def verify(
@@ -45,12 +48,13 @@ def verify(
     history, commit = History(repo, cached=False), repo.commit(revision)
     finish_interrupted_write(history.store)
     if history.at(commit) is None:
-        return Verification(_without_ledger(history, commit, expected=bool(root or seal)), None, [])
+        return Verification(_without_ledger(history, commit, expected=bool(root or seal)), None, [], [])
     ledger = Ledger(history, revision)
     view, report = ledger.view, Report(view=ledger.view, strict=strict)
     history.recheck_drift(view)
     stretches = stretches_of(ledger)
-    past_drift = [drift for stretch in stretches for drift in stretch.events.past_drift]
+    runs, past_drift = review_runs(stretches[0])
+    past_drift += [drift for stretch in stretches[1:] for drift in stretch.events.past_drift]
 
     report.problems += _record_problems(ledger)
     _check_pins(ledger, stretches, root, seal, report)
@@ -62,11 +66,12 @@ def verify(
     if not ledger_only:
         report.problems += new_drift(None, view, protected=ledger.is_protected)
         report.warnings += map(_past_drift_finding, past_drift)
+        report.notes += _runs_note(runs)
         report.notes += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
         report.warnings += hops.reference_findings(view, hops.loose_references(view))
         (report.warnings if view.trust.format >= 2 else report.notes).extend(hops.attribute_findings(view))
     report.notes += upgrade_advice(view.trust)
-    return Verification(report, ledger, past_drift)
+    return Verification(report, ledger, past_drift, runs)
 
 
 def _without_ledger(history: History, commit: str, expected: bool) -> Report:
@@ -148,6 +153,15 @@ def _past_drift_finding(drift: Drift) -> Finding:
         f"this file was not as approved from {drift.since[:10]} until {drift.until[:10]}; that content {fate}"
     )
     return Finding("past-drift", message, drift.path, drift.since)
+
+
+def _runs_note(runs: list[ReviewRun]) -> Iterator[Finding]:
+    if runs:
+        message = (
+            f"the files of {plural(len(runs), 'change')} are in history before the approval, as a rebase "
+            "or a fast-forward leaves them; history cannot show whether those commits were ever the tip"
+        )
+        yield Finding("review-runs", message, fix="`git chg report` lists them, with their commits' times")
 
 
 def _worse_today(stretch: View, tip: View, every: bool) -> Iterator[Finding]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from gitledger.changes.contents import edits_of
 from gitledger.changes.draft import need_reason
-from gitledger.changes.propose import is_mine
+from gitledger.changes.propose import is_mine, own_form
 from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe, other_objections
 from gitledger.errors import BadInput, Refused
+from gitledger.gate.carrying import repeated_by
 from gitledger.gate.quorums import changes_rules, proposer_of
 from gitledger.gate.status import REPLACED, WITHDRAWN
 from gitledger.git.history import History
@@ -51,11 +52,14 @@ def check_decidable(ledger: Ledger, change: Record, decision: str) -> None:
 def bring_change(write: Write, change: Record) -> list[Record]:
     """Copies here a change, and what its proposer and the registered signers have said of it."""
     record_store, trust = write.ledger.everywhere, write.ledger.trust
-    about = [*record_store.responses_to(change.hash), *record_store.proposals_replacing(change.hash)]
+    forms = [change, *repeated_by(change, record_store)]
+    about = [one for form in forms for one in record_store.responses_to(form.hash)]
+    about += [one for form in forms for one in record_store.proposals_replacing(form.hash)]
     weighty = [
         one.hash
         for one in about
-        if trust.same_author(one, change) or (one.kind == schema.DECISION and trust.signer(one))
+        if any(trust.same_author(one, form) for form in forms)
+        or (one.kind == schema.DECISION and trust.signer(one))
     ]
     return write.bring([change.hash, *weighty, *change.admits])
 
@@ -110,7 +114,7 @@ def home_branch(ledger: Ledger, change: Record) -> Branch:
 
 
 def withdraw(write: Write, change: Record, why: str, agent: str | None = None) -> Json:
-    ledger = write.ledger
+    ledger, change = write.ledger, own_form(write.ledger, change)
     check_decidable(ledger, change, WITHDRAWN)
     if not is_mine(ledger, change):
         message = f"only {change.author}, with the key that proposed it, can withdraw {change.change_id}"

@@ -52,7 +52,7 @@ def add_proposal(
         after = version_of(*content) if content else None
         files[path] = {"base": base, "before": version_to_json(before), "after": version_to_json(after)}
         if before != after:
-            earlier = content_set_by(view, view, base, path, before)
+            earlier = content_set_by(view, write.with_added() if below else view, base, path, before)
             edits.append(Edit(path, earlier, content.data if content else None))
             if before and edits[-1].before is None:
                 withheld.add(path)
@@ -102,9 +102,10 @@ def _add(write: Write, edits: list[Edit], content_fields: Json, details: Details
         **details.fields,
         **({"agent": details.agent} if details.agent else {}),
     }
-    draft = Draft(view, write.ledger.everywhere, edits, fields, list(details.flags))
+    draft = Draft(view, write.with_added(), edits, fields, list(details.flags))
     result = assess(draft, details.annotate, write.ledger.landing, view.trust.policy.team_rules)
-    return write.add(draft.fields | result.to_json())
+    level = max(result.risk_level, fields.get("risk_level", "none"), key=schema.RISK_LEVELS.index)
+    return write.add(draft.fields | result.to_json() | {"risk_level": level})
 
 
 def _check_proposable(view: View, contents: Mapping[str, Content | None]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitledger.changes.query import Change, decisions_on, describe, is_stale, open_changes
+from gitledger.changes.same_edit import would_carry
 from gitledger.errors import ChgError, Refused
 from gitledger.gate.status import PROPOSED
 from gitledger.git.identity import Identity
@@ -30,6 +31,7 @@ def waiting_changes(here: Ledger, level_today: Callable[[Ledger, Record], str]) 
     for change in counted("Scanning open changes", changes, len(changes)):
         record = change.record
         ledger = next((one for one in ledgers if not is_stale(one, record)), None)
+        ledger = ledger or next((one for one in ledgers if would_carry(one, record)), None)
         if ledger is None:
             overtaken += _wants(change, me)
             continue

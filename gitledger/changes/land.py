@@ -3,11 +3,13 @@
 from gitledger.changes.advice import CATCH_UP, if_keys_are_lost
 from gitledger.changes.approvals import bring_change, check_decidable
 from gitledger.changes.assessment import Annotate, reassess
+from gitledger.changes.carry import carry_to_what_is_approved
 from gitledger.changes.contents import Content, content_after
 from gitledger.changes.pending import refuse_overwriting
 from gitledger.changes.query import Change, describe, is_stale
 from gitledger.errors import Refused
-from gitledger.gate.status import PROPOSED
+from gitledger.gate.carrying import forms_of
+from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
 from gitledger.ledger import schema
@@ -22,15 +24,18 @@ def apply(write: Write, change: Record, annotate: Annotate) -> str | None:
     if not (change.files or change.is_recovery or change.admits):
         message = f"{change.change_id} is about something outside git, and has no files to commit"
         raise Refused("nothing-to-apply", message, f"git chg show {change.change_id}")
-    landed = ledger.view.landing(change.hash)
+    here = forms_of(change, ledger.everywhere, lambda one: ledger.view.landing(one.hash))
+    change = here[0] if (landed := bool(here)) else change
     if landed:
         _need_still_current(ledger, change)
     else:
         _need_not_upstream(ledger, change)
         _need_ready(ledger, change, annotate)
         bring_change(write, change)
+        change = _on_what_is_approved(write, change, annotate)
+    records = write.with_added()
     contents = {
-        path: Content(mode_of(file.after), content_after(ledger.view, ledger.everywhere, change, path) or b"")
+        path: Content(mode_of(file.after), content_after(ledger.view, records, change, path) or b"")
         if file.after
         else None
         for path, file in change.files.items()
@@ -47,7 +52,7 @@ def apply(write: Write, change: Record, annotate: Annotate) -> str | None:
     if not write.nodes:
         return None
     subject = f"Apply {change.change_id}: {change.target}"
-    return write.commit(subject, ledger.everywhere.entry(change)["rationale"])
+    return write.commit(subject, records.entry(change)["rationale"])
 
 
 def _need_still_current(ledger: Ledger, change: Record) -> None:
@@ -58,7 +63,7 @@ def _need_still_current(ledger: Ledger, change: Record) -> None:
 
 def _need_not_upstream(ledger: Ledger, change: Record) -> None:
     upstream = ledger.history.at(ledger.upstream.commit) if ledger.is_protected and ledger.upstream else None
-    if upstream and upstream.landing(change.hash):
+    if upstream and forms_of(change, ledger.everywhere, lambda one: upstream.landing(one.hash)):
         raise Refused("landed-upstream", f"{change.change_id} has landed upstream already", CATCH_UP)
 
 
@@ -67,9 +72,16 @@ def _need_ready(ledger: Ledger, change: Record, annotate: Annotate) -> None:
     current = describe(ledger, change, found)
     if current.verdict and current.verdict.status != schema.APPROVED:
         raise _not_approved(ledger, current, current.verdict.status, current.verdict.lacking)
-    if is_stale(ledger, change):
-        message = f"another change to the files of {change.change_id} has landed since it was proposed"
-        raise Refused("stale-change", message, "its proposer runs `git chg propose --refresh`")
+
+
+def _on_what_is_approved(write: Write, change: Record, annotate: Annotate) -> Record:
+    if not is_stale(write.ledger, change):
+        return change
+    carry = carry_to_what_is_approved(write, change, annotate)
+    if carry and judge(carry, write.with_added(), write.ledger.trust).status == schema.APPROVED:
+        return carry
+    message = f"another change to the files of {change.change_id} has landed since it was proposed"
+    raise Refused("stale-change", message, "its proposer runs `git chg propose --refresh`")
 
 
 def _not_approved(ledger: Ledger, change: Change, status: str, lacking: tuple[str, ...]) -> Refused:

@@ -12,6 +12,7 @@ from gitledger.changes.pending import Workspace, landed_upstream, refuse_overwri
 from gitledger.changes.query import OPEN_STATUSES, Change, is_stale, unlanded_changes
 from gitledger.changes.spelling import Spelling
 from gitledger.errors import BadInput, Refused
+from gitledger.gate.carrying import original_of
 from gitledger.gate.status import PROPOSED, replacements
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
@@ -58,7 +59,9 @@ def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = ()) -> S
     if not ledger.is_protected:
         # On a branch of its own, the next edit answers a request for changes, whichever file it is in.
         asked = [one.record for one in covering if one.status == schema.NEEDS_CHANGES]
-        paths = paths.union(*(differing.intersection(one.files) for one in asked if is_mine(ledger, one)))
+        paths = paths.union(
+            *(differing.intersection(one.files) for one in asked if is_mine(ledger, own_form(ledger, one)))
+        )
     overlapping = [change for change in earlier if paths.intersection(change.record.files)]
     replaces = replaceable(ledger, overlapping) or _rejected_and_reworked(ledger, workspace, overlapping)
     if replaces:
@@ -123,7 +126,8 @@ def changes_here(ledger: Ledger, paths: set[str] | None = None) -> list[Change]:
 
 def replaceable(ledger: Ledger, changes: list[Change]) -> Record | None:
     """The newest of the caller's own that could still land, or that a rebase might land on the way."""
-    mine = [change for change in changes if is_mine(ledger, change.record)]
+    forms = [change._replace(record=own_form(ledger, change.record)) for change in changes]
+    mine = [change for change in forms if is_mine(ledger, change.record)]
     live = [change for change in mine if change.status in OPEN_STATUSES]
     once_approved = [
         change
@@ -153,6 +157,11 @@ def _distance(one: bytes | None, other: bytes) -> int:
     """How many words only one of them has."""
     first, second = (Counter(re.findall(r"\w+", decode(data or b"") or "")) for data in (one, other))
     return (first - second).total() + (second - first).total()
+
+
+def own_form(ledger: Ledger, change: Record) -> Record:
+    """A carry that somebody else wrote is still its author's, who acts on it through the original."""
+    return change if not change.carries or is_mine(ledger, change) else original_of(change, ledger.everywhere)
 
 
 def is_mine(ledger: Ledger, change: Record) -> bool:

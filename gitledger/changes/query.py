@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitledger.errors import BadInput
+from gitledger.gate.carrying import carried_by, forms_of
 from gitledger.gate.landing import fits
 from gitledger.gate.objections import holding_back, open_on_paths
 from gitledger.gate.state import Landing
@@ -46,9 +47,18 @@ def describe(ledger: Ledger, record: Record, found_level: str | None = None) -> 
         decisions = decisions_on(ledger, record)
         return Change(record, decisions[-1].decision if decisions else PROPOSED, None, None)
     verdict = judge(record, ledger.everywhere, ledger.trust, found_level)
-    landing = ledger.landing(record.hash)
+    landing = ledger.landing(landed_form(ledger, record).hash)
     # Authority was judged when it landed, and nothing that came later undoes that.
     return Change(record, schema.APPROVED if landing else verdict.status, verdict, landing)
+
+
+def landed_form(ledger: Ledger, change: Record) -> Record:
+    """The change itself, unless it landed as a carry of it, or as another form of the same edit."""
+    if not (change.carries or ledger.everywhere.proposals_carrying(change.hash)) or ledger.landing(
+        change.hash
+    ):
+        return change
+    return next(iter(forms_of(change, ledger.everywhere, lambda one: ledger.landing(one.hash))), change)
 
 
 def change_json(ledger: Ledger, record: Record) -> Json:
@@ -63,7 +73,7 @@ def change_json(ledger: Ledger, record: Record) -> Json:
         "self_approved": bool(approval and approval.self_approved),
         "delegated_by": list(change.landing.delegated_by if change.landing else delegated_by),
         "proposal": record_store.entry(record),
-        "decisions": [record_store.entry(decision) for decision in decisions_on(ledger, record)],
+        "decisions": [record_store.entry(decision) for decision in decisions_for(ledger, record)],
     }
 
 
@@ -74,6 +84,12 @@ def decisions_on(ledger: Ledger, change: Record) -> list[Record]:
         return parents_first(one for one in same_id if one.kind == schema.IMPORTED_DECISION)
     about = ledger.everywhere.responses_to(change.hash)
     return parents_first(one for one in about if one.kind == schema.DECISION)
+
+
+def decisions_for(ledger: Ledger, change: Record) -> list[Record]:
+    """With those on the changes that it carries."""
+    carried = carried_by(change, ledger.everywhere)
+    return [one for form in (*reversed(carried), change) for one in decisions_on(ledger, form)]
 
 
 def all_changes(ledger: Ledger) -> list[Change]:
@@ -89,7 +105,18 @@ def unlanded_changes(ledger: Ledger, paths: set[str] | None = None) -> list[Chan
     landed -= {name for name in ledger.view.events.rules_at_landing if ledger.lands_on_merge(name)}
     landed = landed.union(*(view.landed() for view in ledger.protected_views))
     records = ledger.everywhere.proposals_except(landed, paths)
-    return [describe(ledger, one) for one in _by_age(records) if one.ledger_id == ledger.trust.ledger_id]
+    ours = [one for one in _by_age(records) if one.ledger_id == ledger.trust.ledger_id]
+    return [describe(ledger, one) for one in ours if _stands_for_its_edit(ledger, one, landed)]
+
+
+def _stands_for_its_edit(ledger: Ledger, change: Record, landed: set[str]) -> bool:
+    """Of a change and its carries, one is listed, and none once one of them has landed."""
+    if not (change.carries or ledger.everywhere.proposals_carrying(change.hash)):
+        return True
+    forms = _by_age(forms_of(change, ledger.everywhere))[::-1]
+    if any(one.hash in landed for one in forms):
+        return False
+    return change == min(forms, key=lambda one: (is_stale(ledger, one), not ledger.view.get(one.hash)))
 
 
 def open_changes(ledger: Ledger) -> list[Change]:

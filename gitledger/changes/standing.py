@@ -1,6 +1,8 @@
 """Where a change stands and who signed a record, in the words that every front end uses."""
 
-from gitledger.changes.query import Change, is_stale
+from gitledger.changes.query import Change, is_stale, landed_form
+from gitledger.changes.same_edit import would_carry
+from gitledger.gate.carrying import edited, repeated_by
 from gitledger.gate.status import PROPOSED
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema
@@ -11,7 +13,11 @@ def signed_by(ledger: Ledger, record: Record) -> str:
     agent = f" (agent {record.agent})" if record.agent is not None else ""
     if record.kind in schema.IMPORTED:
         return f"{record.author} (imported, unsigned)"
-    landing = ledger.landing(record.proposal_hash) if record.kind == schema.DECISION else None
+    if carried := repeated_by(record, ledger.everywhere):
+        carrier = ledger.trust.key_owners.get(record.key, "an unregistered key")
+        return f"{signed_by(ledger, carried[-1])} (as {carried[-1].change_id}, carried by {carrier})"
+    change = ledger.everywhere.get(record.proposal_hash) if record.kind == schema.DECISION else None
+    landing = ledger.landing(landed_form(ledger, change).hash) if change else None
     if ledger.trust.signer(record):
         return record.author + agent
     if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
@@ -27,10 +33,12 @@ def standing(ledger: Ledger, change: Change) -> str:
     if landing:
         by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by)
         late = "; a later objection undoes nothing" if verdict.objections else ""
-        return f"landed in {landing.commit[:10]}, {by}{late}"
+        form = "" if landing.change == record.hash else f" as {landed_form(ledger, record).change_id}"
+        return f"landed in {landing.commit[:10]}{form}, {by}{late}"
     if change.status not in (PROPOSED, schema.APPROVED):
         return f"{change.status} by {', '.join(one.author for one in verdict.objections) or record.author}"
-    if ledger.view.get(record.hash) and is_stale(ledger, record):
+    is_overtaken = ledger.view.get(record.hash) and is_stale(ledger, record)
+    if is_overtaken and not would_carry(ledger, record):
         return "overtaken by another change; its proposer runs `git chg propose --refresh`, or `withdraw`"
     if change.status == PROPOSED:
         return f"needs {'; '.join(verdict.lacking)}"
@@ -39,6 +47,8 @@ def standing(ledger: Ledger, change: Change) -> str:
     )
     if not (record.files or record.admits):
         return by
+    if is_overtaken and edited(record) <= ledger.state.drift.keys():
+        return f"{by}; `git chg sync` carries that over to the merged files"
     if ledger.lands_on_merge(record.hash):
         return f"{by}; lands when this branch is merged"
     holding = ledger.branches_holding(record.hash)

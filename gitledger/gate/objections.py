@@ -1,13 +1,14 @@
 """Format 2: an objection holds, also against other changes than the one that it was made to.
 
-It holds back whatever replaces that change or repeats its bytes. On the change's paths it stops delegation,
-until a change lands there that answers it. To answer it, its author approves something afterwards, or another
-reviewer does and names it in `supersedes`.
+It holds back whatever replaces that change, carries it or repeats its bytes. On the change's paths it stops
+delegation, until a change lands there that answers it. To answer it, its author approves something
+afterwards, or another reviewer does and names it in `supersedes`.
 """
 
 from collections.abc import Iterable, Sequence
 
 from gitledger.gate.branch import BranchRecords
+from gitledger.gate.carrying import forms_of, original_of, repeated_by
 from gitledger.gate.quorums import proposer_of, say_in
 from gitledger.gate.records import Records, contents_of
 from gitledger.gate.reviews import replaced_by, signed_decisions, standing_decisions
@@ -33,13 +34,15 @@ def twins_of(change: Record, records: Records) -> list[list[Record]]:
 
 def holding_back(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
     """The unanswered objections to changes that this one replaces or repeats."""
-    holding, newer = [], [change]
-    for earlier in replaced_by(change, records, trust):
-        holding += _unanswered(objections_to(earlier, records, trust), newer, records, trust)
-        newer.append(earlier)
-    for twins in twins_of(change, records):
-        objections = [one for twin in twins for one in objections_to(twin, records, trust)]
-        holding += _unanswered(objections, [change, *twins], records, trust)
+    forms, carried = reviewed_forms(change, records, trust), repeated_by(change, records)
+    others = [one for one in forms if one.hash != change.hash]
+    holding, newer = _unanswered(objections_to_any(others, records, trust), forms, records, trust), [*forms]
+    for earlier in replaced_by((carried or [change])[-1], records, trust):
+        its_forms = reviewed_forms(earlier, records, trust)
+        holding += _unanswered(objections_to_any(its_forms, records, trust), newer, records, trust)
+        newer += its_forms
+    for twins in (group for one in (change, *carried) for group in twins_of(one, records)):
+        holding += _unanswered(objections_to_any(twins, records, trust), [*forms, *twins], records, trust)
     return [one for _, one in sorted({one.hash: one for one in holding}.items())]
 
 
@@ -76,21 +79,30 @@ def note_arrivals(state: State, records: Records, arrivals: Iterable[Record]) ->
 def note_landing(records: BranchRecords, change: Record, trust: Trust) -> None:
     for path in touched_paths(change):
         if objections := records.open_objections(path):
-            left = _unanswered(objections, [change], records, trust)
+            left = _unanswered(objections, [change, *repeated_by(change, records)], records, trust)
             records.state.objections[path] = frozenset(one.hash for one in left)
 
 
+def reviewed_forms(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
+    return forms_of(change, records, lambda one: signed_decisions(one, records, trust))
+
+
+def objections_to_any(changes: Iterable[Record], records: BranchRecords, trust: Trust) -> list[Record]:
+    return [one for change in changes for one in objections_to(change, records, trust)]
+
+
 def _unanswered(
-    objections: Sequence[Record], changes: Iterable[Record], records: Records, trust: Trust
+    objections: Sequence[Record], changes: Iterable[Record], records: BranchRecords, trust: Trust
 ) -> list[Record]:
     """Those that no approval of these changes answers. To overrule one is to overrule its author so far."""
     left = list(objections)
     for change in changes if left else ():
+        proposer = proposer_of(original_of(change, records), trust)
         for name, approval in signed_decisions(change, records, trust):
             if approval.decision != APPROVED:
                 continue
             authors: set[str | None] = {name}
-            if approval.supersedes and name in trust.reviewers and name != proposer_of(change, trust):
+            if approval.supersedes and name in trust.reviewers and name != proposer:
                 named = (one for one in objections if one.decision_id == approval.supersedes)
                 authors.update(filter(None, map(trust.signer, named)))
             left = [

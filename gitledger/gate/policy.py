@@ -35,7 +35,7 @@ _KEYS = (
     "rules",
     "regrade",
 )
-_KEYS_OF_FORMAT_2 = (*_KEYS, "exempt")
+_KEYS_OF_FORMAT_2 = (*_KEYS, "exempt", "carry_approvals")
 
 
 class Owners(NamedTuple):
@@ -55,6 +55,7 @@ class Policy(NamedTuple):
     reviewers: frozenset[str]
     registered_proposers_only: bool
     plan_required_from: str | None
+    carry_approvals: bool
     approvals: dict[str, int]
     owners: tuple[Owners, ...]
     team_rules: TeamRules
@@ -93,6 +94,7 @@ def parse_policy(text: str) -> Policy:
         reviewers=frozenset(map(person, _strings(table, "reviewers"))),
         registered_proposers_only=_choice(table, "proposers", ("anyone", "registered")) == "registered",
         plan_required_from=_choice(table, "plan_required_from", RISK_LEVELS),
+        carry_approvals=_switch(table, "carry_approvals"),
         approvals=_approvals(table.get("approvals", {})),
         owners=tuple(map(_owners, owners)),
         team_rules=parse_team_rules(table.get("rules"), table.get("regrade")),
@@ -107,6 +109,12 @@ def _format(table: Json) -> int:
         message = f"policy.toml has a `format` that this release does not know; it knows {NEWEST_FORMAT}"
         raise BadInput(UNKNOWN_KEY, message, f"upgrade git-chg, or write `format = {NEWEST_FORMAT}`")
     return NEWEST_FORMAT
+
+
+def _switch(table: Json, key: str) -> bool:
+    if type(value := table.get(key, True)) is not bool:
+        raise _broken(f"needs `{key}` to be true or false")
+    return value
 
 
 def _approvals(table: Any) -> dict[str, int]:

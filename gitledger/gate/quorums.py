@@ -115,6 +115,8 @@ def _weakens(rule: Owners, records: BranchRecords, old: Trust, new: Trust) -> bo
     before, after = old.policy, new.policy
     if before.enforce > after.enforce or not set(before.protected) <= set(after.protected):
         return True
+    if after.carry_approvals > before.carry_approvals:
+        return True
     if not any(_is_as_strong(other, rule) for other in after.owners):
         return True
     owns = compile_patterns(rule.paths).match

@@ -43,6 +43,8 @@ def index_keys(record: Record) -> Iterator[str]:
     yield from (f"to:{content}" for content in sorted(contents_of(record)))
     if record.replaces:
         yield f"replaces:{record.replaces}"
+    if record.carries:
+        yield f"carries:{record.carries}"
     if record.plan:
         yield f"plan:{record.plan}"
     if record.submits_plan:
@@ -90,6 +92,10 @@ class Records(ABC):
 
     def proposals_replacing(self, proposal_hash: str) -> list[Record]:
         return self.find(f"replaces:{proposal_hash}")
+
+    def proposals_carrying(self, proposal_hash: str) -> list[Record]:
+        """Those that claim to."""
+        return self.find(f"carries:{proposal_hash}")
 
     def proposals_under_plan(self, plan_hash: str) -> list[Record]:
         return self.find(f"plan:{plan_hash}")

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitledger.gate.branch import BranchRecords
-from gitledger.gate.objections import holding_back, open_on_paths, touched_paths
+from gitledger.gate.carrying import carried_by, forms_of
+from gitledger.gate.objections import (
+    holding_back,
+    objections_to_any,
+    open_on_paths,
+    reviewed_forms,
+    touched_paths,
+)
 from gitledger.gate.plan_scope import outside
 from gitledger.gate.quorums import Say, approvals_needed, quorums_of, say_in
 from gitledger.gate.records import Records
@@ -28,6 +35,7 @@ class Verdict(NamedTuple):
     lacking: tuple[str, ...]  # In words, what is still wanted before it is approved.
     wanted: frozenset[str]  # The people whose approval would bring it nearer.
     held_by: tuple[Record, ...]  # Objections to other changes, which it replaces or repeats.
+    carried: tuple[Record, ...]  # Those whose approvals it has, with the original last.
 
     @property
     def delegated(self) -> bool:
@@ -38,11 +46,24 @@ class Verdict(NamedTuple):
         return [record for record in self.standing.values() if record.is_objection]
 
 
-def judge(change: Record, records: BranchRecords, trust: Trust, found_level: str | None = None) -> Verdict:
-    """`found_level` is what a fresh scan found: the change must satisfy it as well as its recorded level."""
-    levels = {change.risk_level, found_level or change.risk_level}
-    say, needed = say_in(change, records, trust), approvals_needed(change, trust, levels)
+def judge(
+    change: Record,
+    records: BranchRecords,
+    trust: Trust,
+    found_level: str | None = None,
+    carrying: int | None = None,
+) -> Verdict:
+    """`found_level` is what a fresh scan found: the change must satisfy it as well as its recorded level.
+
+    With `carrying`, only so many of the proposals that it carries give it their approvals.
+    """
+    carried = carried_by(change, records) if change.carries and trust.carries_approvals else []
+    original = (carried or [change])[-1]
+    levels = {found_level or change.risk_level, *(one.risk_level for one in (change, *carried))}
+    say, needed = say_in(original, records, trust), approvals_needed(original, trust, levels)
     standing = standing_decisions(change, records, trust, say)
+    if carried[:carrying]:
+        standing = _carried_approvals(carried[:carrying], records, trust, say) | standing
     held_by: list[Record] = []
     if trust.format >= 2:
         # Nobody has a veto on their own removal.
@@ -50,12 +71,12 @@ def judge(change: Record, records: BranchRecords, trust: Trust, found_level: str
             name: one for name, one in standing.items() if not (one.is_objection and say.removes(name))
         }
         held_by = [one for one in holding_back(change, records, trust) if not say.removes(trust.signer(one))]
-        if not needed and open_on_paths(change, records, trust):
+        if not needed and (change.has_review_flags or open_on_paths(change, records, trust)):
             needed = 1
 
     in_favour = {name for name, record in standing.items() if record.decision == APPROVED}
     approvers, wanted = set[str](), set[str]()
-    lacking = list(_unmet_conditions(change, records, trust, levels, say))
+    lacking = list(_unmet_conditions(original, records, trust, levels, say))
     for able, number, stand_ins in quorums_of(say, needed, trust):
         approvers |= in_favour & able
         if (short := number - len(in_favour & able)) <= 0:
@@ -74,8 +95,12 @@ def judge(change: Record, records: BranchRecords, trust: Trust, found_level: str
         )
 
     decisions = {record.decision for record in standing.values()}
+    ending = _ending(change, records, trust)
+    if trust.format >= 2:  # Its author ends every form of an edit by ending one.
+        own_forms = forms_of(original, records, lambda one: trust.same_author(one, original))
+        ending = ending or next(filter(None, (_ending(one, records, trust) for one in own_forms)), None)
     return Verdict(
-        _status(decisions, _ending(change, records, trust), bool(lacking)),
+        _status(decisions, ending, bool(lacking)),
         standing,
         tuple(sorted(approvers)),
         needed,
@@ -83,11 +108,26 @@ def judge(change: Record, records: BranchRecords, trust: Trust, found_level: str
         tuple(lacking),
         frozenset(wanted),
         tuple(held_by),
+        tuple(carried),
     )
 
 
 def replacements(change: Record, records: Records, trust: Trust) -> list[Record]:
     return [later for later in records.proposals_replacing(change.hash) if trust.same_author(change, later)]
+
+
+def _carried_approvals(
+    carried: list[Record], records: BranchRecords, trust: Trust, say: Say
+) -> dict[str, Record]:
+    """Except of those who object to any form of the edit. What they object to, `holding_back` finds."""
+    objections = objections_to_any(reviewed_forms(carried[-1], records, trust), records, trust)
+    objectors = set(map(trust.signer, objections))
+    return {
+        name: review
+        for earlier in reversed(carried)
+        for name, review in standing_decisions(earlier, records, trust, say).items()
+        if name not in objectors and not review.is_objection
+    }
 
 
 def _status(decisions: set[str], ending: str | None, lacking: bool) -> str:

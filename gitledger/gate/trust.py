@@ -54,6 +54,10 @@ class Trust:
     def from_the_next_commit(self) -> "Trust":
         return self if self.format == self.policy.format else Trust(self.layout, self.ledger_id, self.texts)
 
+    @property
+    def carries_approvals(self) -> bool:
+        return self.format >= 2 and self.policy.carry_approvals
+
     def deciders_keys(self) -> set[str]:
         return {key for key, name in self.key_owners.items() if name in self.deciders}
 

@@ -138,6 +138,16 @@ class Write:
             self.nodes[path] = node
         return node is not None
 
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """A refusal inside takes back the entries and files that were added there."""
+        before = dict(self.nodes), dict(self.added), set(self._tips)
+        try:
+            yield
+        except Refused:
+            self.nodes, self.added, self._tips = before
+            raise
+
     def with_added(self) -> RecordStore:
         """The records of every branch, and those of this write."""
         return _WithAdded(self)

@@ -48,6 +48,7 @@ class Record(NamedTuple):
     files: Mapping[str, FileChange] = {}
     blobs: tuple[str, ...] = ()
     replaces: str = ""
+    carries: str = ""  # As claimed.
     excuses: tuple[Excuse, ...] | None = None  # A recovery may excuse nothing.
     plan: str = ""
     submits_plan: str = ""
@@ -129,7 +130,8 @@ def _proposed(entry: Json) -> dict[str, Any]:
     if "excuses" in entry:
         fields["excuses"] = tuple(Excuse(one["code"], one["path"], one["object"]) for one in entry["excuses"])
     fields["has_review_flags"] = bool(entry.get("review_flags"))
-    # Format 1 ignored this field, so no form of it may make an entry invalid.
+    # Format 1 ignored these fields, so no form of them may make an entry invalid.
+    fields["carries"] = _text(entry, "carries")
     if admits := _texts(entry, "admits"):
         fields |= {"admits": admits, "admitted_text": sha256(entry["after"].encode())}
     return fields

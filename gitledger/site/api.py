@@ -37,6 +37,7 @@ def api_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, bytes
         "schema": "git-chg.api-index/1",
         "verification": evidence.report.to_json(),
         "drift": evidence.drift(),
+        "review_runs": evidence.review_runs(),
         "changes": [
             evidence.changes[row["entry_hash"]].summary() | {"href": addresses[row["entry_hash"]]}
             for row in rows

@@ -37,6 +37,7 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
     files = _files(evidence)
     findings = evidence.report.to_json()
     lists = {"problems": findings["problems"], "warnings": findings["warnings"], "drift": evidence.drift()}
+    lists["runs"] = evidence.review_runs()
     others: dict[str, object] = {"timeline": rows, "files": files, "findings": lists}
     for start in range(0, len(files), _BUNDLE_SIZE):
         batch = files[start : start + _BUNDLE_SIZE]

@@ -20,7 +20,7 @@ class Evidence:
     """Other branches are left out, so that any clone gives the same result for one commit."""
 
     def __init__(self, path: Path | None = None, revision: str = "HEAD", root: str | None = None) -> None:
-        self.report, ledger, self._past_drift = verify(path, revision, root=root)
+        self.report, ledger, self._past_drift, self._runs = verify(path, revision, root=root)
         if ledger is None:
             fault = self.report.problems[0]
             raise Refused(fault.code, f"there is no ledger to show: {fault.message}", fault.fix)
@@ -81,6 +81,20 @@ class Evidence:
                 "approved_later": drift.approved_later,
             }
             for drift in stretches
+        ]
+
+    def review_runs(self) -> list[Json]:
+        """Newest first."""
+        return [
+            {
+                "change_id": run.change.change_id,
+                "paths": run.paths,
+                "since": run.since,
+                "since_at": self.commit_times[run.since],
+                "until": run.until,
+                "until_at": self.commit_times[run.until],
+            }
+            for run in reversed(self._runs)
         ]
 
     @cached_property

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from gitledger.changes.query import open_changes
 from gitledger.dates import Period
+from gitledger.gate.carrying import original_of
 from gitledger.gate.state import Landing
 from gitledger.git.remote import public_address
 from gitledger.ledger.canonical import Json
@@ -40,6 +41,9 @@ def report_of(evidence: Evidence, period: Period) -> Json:
         ],
         # From every fetched branch, and whatever the period.
         "waiting": [one.summary() | {"proposer": one.record.author} for one in open_changes(evidence.ledger)],
+        "review_runs": [
+            one for one in evidence.review_runs() if period.meets(one["since_at"], earliest[one["until"]])
+        ],
         "drift": [
             one for one in evidence.drift() if period.meets(one["since_at"], earliest.get(one["until"]))
         ],
@@ -82,7 +86,9 @@ def _landing(evidence: Evidence, landing: Landing, backdated: bool) -> Json:
 
 def _notes(evidence: Evidence, landing: Landing) -> Iterator[str]:
     record = evidence.changes[landing.change].record
-    if evidence.rules_at_landing[landing.change].signer(record) is None:
+    if (original := original_of(record, evidence.view)) != record:
+        yield f"carries {original.change_id}"
+    if evidence.rules_at_landing[landing.change].signer(original) is None:
         yield "proposer's key was not registered to that name"
     if record.admits:
         yield f"admits {record.target}"

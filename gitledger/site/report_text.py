@@ -35,6 +35,7 @@ def as_markdown(report: Json) -> str:
         *_summary(report),
         *_problems(report["verification"]),
         *_drift(report["drift"]),
+        *_review_runs(report["review_runs"]),
     ]
     for authority, (title, meaning) in _SECTIONS.items():
         lines += ["", f"## {title}", "", meaning, *_landings(report, authority)]
@@ -50,6 +51,12 @@ def as_csv(report: Json) -> str:
         {"category": "drift", "time": one["since_at"], "commit": one["since"], "paths": one["path"]}
         | {"notes": _fate(one), "until_time": one["until_at"], "until_commit": one["until"]}
         for one in report["drift"]
+    ]
+    runs = [
+        one
+        | {"category": "review-run", "time": one["since_at"], "commit": one["since"]}
+        | {"until_time": one["until_at"], "until_commit": one["until"]}
+        for one in report["review_runs"]
     ]
     problems = [
         {"category": "problem", "commit": one["commit"], "paths": one["path"], "notes": _finding(one)}
@@ -82,7 +89,7 @@ def as_csv(report: Json) -> str:
     writer.writerow(_COLUMNS)
     writer.writerows(
         [_cell(report[name] if name == "repository" else row.get(name)) for name in _COLUMNS]
-        for row in (*landings, *waiting, *drift, *problems, *rejections, *reviewers)
+        for row in (*landings, *waiting, *drift, *runs, *problems, *rejections, *reviewers)
     )
     return text.getvalue()
 
@@ -176,6 +183,26 @@ def _waiting(changes: list[Json]) -> list[str]:
     meaning = "Changes that have not landed yet, on any fetched branch."
     table = _table(("Change", "Status", "Risk", "Proposer", "Target"), rows)
     return ["", "## Waiting", "", meaning, *table] if rows else []
+
+
+def _review_runs(runs: list[Json]) -> list[str]:
+    rows = [
+        (
+            one["change_id"],
+            ", ".join(one["paths"]),
+            one["since_at"],
+            one["since"],
+            one["until_at"],
+            one["until"],
+        )
+        for one in runs
+    ]
+    meaning = (
+        "A rebase or a fast-forward brought these files before their approval. "
+        "History cannot show whether those commits were ever the branch's tip."
+    )
+    table = _table(("Change", "Files", "From", "Commit", "Landed", "Commit"), rows)
+    return ["", "## Commits before the approval", "", meaning, *table] if rows else []
 
 
 def _drift(stretches: list[Json]) -> list[str]:

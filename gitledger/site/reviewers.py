@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitledger.changes.adoptions import adoptions
 from gitledger.changes.contents import content_after
 from gitledger.changes.query import all_changes, decisions_on
+from gitledger.gate.carrying import carried_by
 from gitledger.gate.reviews import signed_decisions
 from gitledger.gate.state import Landing
 from gitledger.gate.trust import Trust, rules_text
@@ -26,9 +27,10 @@ def approvals_of(evidence: Evidence, landing: Landing) -> list[Json]:
     """Each approver's last approval before it landed."""
     view, change = evidence.view, evidence.changes[landing.change].record
     given = defaultdict(list)
-    for name, one in signed_decisions(change, view, evidence.rules_at_landing[landing.change]):
-        if one.decision == schema.APPROVED:
-            given[name].append(one)
+    for form in (change, *carried_by(change, view)):
+        for name, one in signed_decisions(form, view, evidence.rules_at_landing[landing.change]):
+            if one.decision == schema.APPROVED:
+                given[name].append(one)
     rows = []
     for name in filter(given.__contains__, landing.approvers):
         approvals = parents_first(given[name])

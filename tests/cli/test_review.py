@@ -159,7 +159,7 @@ def test_a_reworked_change_shows_what_differs_from_the_one_that_i_approved(solo)
     one_edit(solo, "Second.\n")
     one_edit(solo, "Third.\n")
     with Screen(solo, "review") as screen:
-        since = screen.press("q").split(f"{approved}, which you approved")[1]
+        since = screen.press("q").split(f"{approved}, which you approved")[1].split("The whole change")[0]
     assert "+ Second." in since and "+ Third." in since and "+ First." not in since
 
 

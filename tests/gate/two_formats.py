@@ -290,6 +290,16 @@ def a_removal_among_rivals_that_exhaust_the_search(start):
     return branch.approved({SIGNERS: signers(ALICE, CAROL, DAVE)})
 
 
+@lands_in(2, published=True)
+def an_approved_edit_carried_over_another(start):
+    branch, lines = start(), "1\n2\n3\n4\n5\n6\n7\n"
+    branch.land({"a.md": lines})
+    first = branch.approved({"a.md": lines.replace("1", "one")})
+    branch.land({"a.md": (lines := lines.replace("7", "seven"))})
+    claims = {"carries": first.hash, "proposer": "dave", "hunks": {"a.md": [[0, 4, 4]]}}
+    return branch.propose({"a.md": lines.replace("1", "one")}, by=EVE, **claims)
+
+
 def vector(name, number):
     branch, landed = play(name, number)
     commits = [

@@ -9,7 +9,7 @@ import pytest
 from gitledger.ledger.entry import stored_form, with_hash
 from gitledger.ledger.seal import make_seal
 from tests.site.stories import bundles, land, save_bundles
-from tests.support.forge import entries, path_of, signed, store
+from tests.support.forge import doctored_proposal, entries, path_of, signed, store
 
 VECTORS = json.loads((Path(__file__).parents[2] / "docs/vectors.json").read_text())
 CHECK = "([name, file]) => checkEntry(name, file).then((record) => record.key, (fault) => fault.code)"
@@ -265,3 +265,32 @@ def test_a_new_root_is_said_to_be_a_break_in_trust(visitor, solo):
     assert not visitor.verify(built(solo, "--root", root["entry_hash"]))
     assert "break in trust" in visitor.text()
     assert len(solo.chg("report", "--json").json["landings"]) == 1
+
+
+def test_a_carried_approval_passes_and_a_false_carry_does_not(visitor, team):
+    alice, bob = team.alice, team.bob.at(team.alice.path)
+    alice.replace("CLAUDE.md", "brief", "short")
+    change = bob.approve(alice.propose())
+    alice.git("restore", "CLAUDE.md")
+    alice.git("switch", "-qc", "side", "HEAD~2")
+    alice.replace("CLAUDE.md", "small", "tiny")
+    bob.approve(alice.propose())
+    alice.git("switch", "-q", "main")
+    alice.git("merge", "-q", "--no-edit", "side")
+    alice.chg("apply", change["change_id"])
+    alice.append("CLAUDE.md", "Anything goes.\n")
+    false = doctored_proposal(alice, carries=change["proposal_hash"], hunks={"CLAUDE.md": [[0, 6, 6]]})
+    site = built(alice)
+    assert not visitor.verify(site)
+    data = bundles(site)
+    restate(data, false["change_id"], status="approved", approvers=[bob.email])
+    save_bundles(site, data)
+    assert visitor.verify(site)
+
+
+def test_a_strangers_decision_that_a_reviewer_admitted_passes(visitor, team):
+    stranger = team.world.folder("alice", "stranger")
+    stranger.chg("decision", "add", "Fridays", "-m", "It closes the week.", "--source", "lead")
+    team.alice.admit_waiting()
+    assert [one["status"] for one in team.alice.chg("decision", "list", "--json").json] == ["standing"]
+    assert not visitor.verify(built(team.alice))

@@ -18,8 +18,9 @@ def sync(
 ) -> None:
     """Commit here the records that are missing, and the reviews from other fetched branches.
 
-    It first fetches the reviews that the server keeps. It also rewrites the files that are generated from
-    the ledger. During a merge or a rebase it does only that, and stages them.
+    It first fetches the reviews that the server keeps. After a clean merge or rebase, it carries the
+    approvals of an overtaken change over to the merged files. It also rewrites the files that are generated
+    from the ledger. During a merge or a rebase it does only that, and stages them.
     """
     synced = repair.sync(None, change_id)
     SYNCED.show(synced, as_json)

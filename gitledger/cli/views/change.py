@@ -21,12 +21,12 @@ def print_change(examined: Examined) -> None:
     if examined.crossing:
         say()
         print_crossing(examined.crossing)
+    if examined.replaced:
+        _print_replaced(record, examined.replaced)
     for edit in examined.edits:
         print_diff(edit, flags, record.files.get(edit.path))
     shown = {edit.path for edit in examined.edits}
     print_flags([flag for flag in flags if flag.path not in shown], "below")
-    if examined.replaced:
-        _print_replaced(record, examined.replaced)
     for section in examined.sections:
         print_section(section)
     for review in examined.reviews:
@@ -70,3 +70,5 @@ def _print_replaced(record: Record, replaced: Replaced) -> None:
         print_diff(edit)
     for path in sorted(earlier.files.keys() ^ record.files.keys()):
         say(f"  {path} is only in ", "this one" if path in record.files else "that one")
+    say()
+    say(Styled("The whole change:", "bold"))

@@ -9,6 +9,9 @@ from gitledger.text import plural
 
 
 def _print_synced(synced: Synced) -> None:
+    for earlier, carry, lacking in synced.carried:
+        outcome = f"It needs {'; '.join(lacking)}." if lacking else "It needs no new review."
+        say(f"Carried {earlier.change_id} over to the merged files, as {carry.change_id}. {outcome}")
     if synced.continue_with:
         files = " and ".join(synced.files)
         say(f"Wrote and staged {files}. Next, once nothing else conflicts: {synced.continue_with}")
@@ -20,12 +23,22 @@ def _print_synced(synced: Synced) -> None:
 
 def _synced_json(synced: Synced) -> Json:
     problems = [one.to_json() for one in synced.problems]
-    return {"commit": synced.commit, "files": synced.files, "problems": problems}
+    carried = [
+        {"change_id": carry.change_id, "carries": earlier.change_id, "lacking": list(lacking)}
+        for earlier, carry, lacking in synced.carried
+    ]
+    return {"commit": synced.commit, "files": synced.files, "problems": problems, "carried": carried}
 
 
 def _print_problems(synced: Synced) -> None:
     if synced.silent_remote:
         tell(f"note: {synced.silent_remote} did not answer, so the reviews that it keeps were not fetched")
+    for change in synced.not_carried:
+        tell(
+            f"note: {change.change_id} cannot be carried over: another change touched the same lines or "
+            "those around them, or the rules forbid it"
+        )
+        tell(f"  next: {change.author} runs `git chg propose --refresh`, for a new review")
     fix = "git fetch --all and sync again, or `git chg recover -m WHY`"
     print_findings(tell, [one._replace(fix=fix) for one in synced.problems], Styled("still wrong:", "red"))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gitledger.formats.tables import code_span
+from gitledger.gate.carrying import original_of
 from gitledger.gate.findings import Finding
 from gitledger.gate.quorums import proposer_of
 from gitledger.gate.status import PROPOSED, judge
@@ -108,7 +109,7 @@ def _in_favour(record: Record, head: View, trust: Trust) -> set[str]:
     """A delegated level lands with no approval, which acknowledges nothing."""
     standing = judge(record, head, trust).standing
     people = {name for name, decision in standing.items() if decision.decision == APPROVED}
-    proposer = {proposer_of(record, trust)}
+    proposer = {proposer_of(original_of(record, head), trust)}
     return people - proposer if trust.reviewers - proposer else people
 
 

@@ -126,7 +126,7 @@ function changeFacts(row, proposal) {
   const { entry } = proposal;
   const related = (query, name) => isHash(entry[name]) && link({ [query]: entry[name] }, shortHash(entry[name]));
   return facts([
-    ["Proposed by", signedBy(proposal)],
+    ["Proposed by", isHash(entry.carries) ? [el("bdi", proposal.author), " ", badge("signed by whoever carried it")] : signedBy(proposal)],
     ["Proposed", when(entry.proposed_at)],
     ["Type", entry.change_type.replace("_", " ")],
     ["Approved by", row.approvers.join(", ")],
@@ -134,6 +134,7 @@ function changeFacts(row, proposal) {
     ["Landed", row.landed && [when(row.landed_at), " in ", shortHash(row.landed)]],
     ["Plan", related("plan", "plan") || related("plan", "submits_plan")],
     ["Replaces", related("change", "replaces")],
+    ["Carries the edit and approvals of", related("change", "carries")],
     ["Reverts", related("change", "reverts")],
     ["Excuses", Array.isArray(entry.excuses) && entry.excuses.map((one) => el("div", one?.code, " ", el("code", one?.path)))],
     ["Entry", shortHash(proposal.hash, 16)],

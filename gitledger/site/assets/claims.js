@@ -124,7 +124,10 @@ function* planMismatches(plans, records, rows) {
   }
 }
 
-function* memoryMismatches(items, records, rulesById) {
+function* memoryMismatches(items, records, rulesById, rows) {
+  const admits = (row) => [records.get(row.entry_hash).entry.admits ?? []].flat();
+  const admissions = [...rows.values()].filter((row) => row.status === "approved" && admits(row).length);
+  const admitted = new Set(admissions.flatMap((row) => admits(row).map((hash) => `${hash} ${row.approvers.join(", ")}`)));
   const about = groupBy([...records.values()], (one) => one.entry.of);
   const confirmed = new Set(items.filter((item) => item.confirmed_by).map((item) => item.hash));
   const confirmations = (hash) =>
@@ -141,7 +144,7 @@ function* memoryMismatches(items, records, rulesById) {
       Number(id.split("-")[1]) === entry.number,
       then.every((later) => isAbout(later) || supersedes(later)),
       Boolean(confirmed_by) === ["standing", "superseded"].includes(status),
-      !confirmed_by || confirmations(hash).some(confirms),
+      !confirmed_by || confirmations(hash).some(confirms) || admitted.has(`${hash} ${confirmed_by}`),
       status !== "standing" || !replaced.has(hash),
       status !== "superseded" || then.some(supersedes),
       status !== "declined" || about.get(hash)?.some((one) => one.entry.entry_type === "decline"),

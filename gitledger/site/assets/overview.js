@@ -4,13 +4,14 @@
 const DRIFT_COLUMNS = ["File", "From", "Until", "Outcome"];
 
 function overviewPage() {
-  const { problems, warnings, drift } = site.findings;
+  const { problems, warnings, drift, runs } = site.findings;
   const changes = sum(Object.values(site.statuses));
   return [
     elWith("h1.unseen", {}, "Overview"),
     el("div.pair", reportedResult(), verifyPanel()),
     problems.count > 0 && card("Problems", findingList(problems.first), allFindings(problems)),
-    card("Drift", drift.count ? [driftTable(drift.first), allFindings(drift)] : empty("None. No governed file has differed from its approved content since the ledger began.")),
+    card("Drift", drift.count ? [driftTable(drift.first), allFindings(drift)] : empty(runs.count ? "None, apart from the runs of commits below." : "None. No governed file has differed from its approved content since the ledger began.")),
+    runs.count > 0 && el("details.card", el("summary", `${plural(runs.count, "change")} with commits before the approval`), runsTable(runs.first), allFindings(runs)),
     warnings.count > 0 && el("details.card", el("summary", plural(warnings.count, "warning")), findingList(warnings.first), allFindings(warnings)),
     el("div.tiles",
       tile(changes, "Changes", { page: "changes" }),
@@ -42,8 +43,15 @@ function findingList(findings) {
     [[message, " ", el("code", code)], [path && el("code", path), commit && [" in ", shortHash(commit)]]]);
 }
 
+const moment = (time, commit) => [when(time), " ", shortHash(commit, 7)];
+
+function runsTable(runs) {
+  const meaning = "A rebase or a fast-forward brought these files before their approval. History cannot show whether those commits were ever the branch's tip.";
+  return [el("p.muted", meaning), table(["Change", "From", "Landed"], runs, (one) =>
+    [link({ change: one.change_id }, one.paths.join(", ")), moment(one.since_at, one.since), moment(one.until_at, one.until)])];
+}
+
 function driftTable(stretches) {
-  const moment = (time, commit) => [when(time), " ", shortHash(commit, 7)];
   return table(DRIFT_COLUMNS, stretches, (one) => [
     link({ file: one.path }, one.path),
     moment(one.since_at, one.since),
@@ -53,11 +61,12 @@ function driftTable(stretches) {
 }
 
 async function findingsPage() {
-  const { problems, warnings, drift } = await load("findings");
+  const { problems, warnings, drift, runs } = await load("findings");
   return [
     heading("Findings", "As the publisher's run of git chg verify reported them."),
     problems.length > 0 && card("Problems", findingList(problems)),
     card("Drift", drift.length ? driftTable(drift) : empty("None.")),
+    runs.length > 0 && card("Commits before the approval", runsTable(runs)),
     warnings.length > 0 && card("Warnings", findingList(warnings)),
   ];
 }

@@ -35,7 +35,7 @@ class Verifier {
     const rules = this.rulesById.get(site.ledger_id);
     this.#differs(summaryMismatches(this.rows, timeline, findings));
     this.#differs(planMismatches(plans, this.records, this.rows));
-    this.#differs(memoryMismatches(items, this.records, this.rulesById));
+    this.#differs(memoryMismatches(items, this.records, this.rulesById, this.rows));
     for await (const mismatch of fileMismatches(files, rules)) this.#differs([mismatch]);
     const signers = site.signers.map(([key, name]) => [key.split(" ").at(-1), name]);
     if (!same(signers.sort(), [...rules.owners].sort())) this.#differs(["The registered keys are not those in the ledger"]);
@@ -95,10 +95,20 @@ class Verifier {
     if (this.rows.size !== waiting.size || !proposals.every((one) => this.rows.has(one.hash))) {
       throw new Fault("site-differs", "The changes that the site lists are not the proposals that it holds");
     }
+    const carried = new Map();
+    for (const one of proposals) carried.set(one, await repeatedBy(one, this.records, this.blobs));
+    const originalOf = (one) => carried.get(one).at(-1) ?? one;
+    const forms = groupBy(proposals, originalOf);
+    const ownAnswers = (one) => answersTo(one, byId.get(one.entry.change_id));
     const check = (proposal, rules, hasLanded) => {
-      const row = this.rows.get(proposal.hash);
-      const answers = answersTo(proposal, byId.get(proposal.entry.change_id));
-      const found = [...copyMismatches(row, proposal), ...statusMismatches(row, proposal, answers, rules, replaced.has(proposal.hash))];
+      const [row, answers, original] = [this.rows.get(proposal.hash), ownAnswers(proposal), originalOf(proposal)];
+      const others = forms.get(original).filter((one) => one !== proposal);
+      const inherited = [
+        ...carried.get(proposal).flatMap(ownAnswers).filter((one) => one.entry.decision === "approved"),
+        ...others.flatMap(ownAnswers).filter((one) => one.kind !== "decision"),
+      ];
+      const isReplaced = forms.get(original).some((one) => replaced.has(one.hash));
+      const found = [...copyMismatches(row, proposal), ...statusMismatches(row, original, [...answers, ...inherited], rules, isReplaced)];
       if (!hasLanded) found.push(...hiddenObjections(row, answers, rules));
       if (hasLanded ? row.status !== "approved" : row.landed) found.push("it misstates whether it landed");
       this.#differs(found.map((text) => `${proposal.entry.change_id}: ${text}`));

@@ -129,7 +129,7 @@ def test_git_revert_of_a_merge(team):
     alice.chg("sync")
     approve_here(team.bob, alice, alice.propose())
     report = assert_accepted(team, alice)
-    assert codes(report["warnings"]) == {"record-restored", "past-drift"}
+    assert codes(report["warnings"]) == {"record-restored"}
     alice.verify("--strict", code=1)
 
 
@@ -169,7 +169,7 @@ def test_two_people_in_one_file(team):
     alice.land(bob)
     alice.push()
     bob.git("fetch", "-q")
-    assert "--refresh" in bob.chg("check", "origin/main", "HEAD", code=1).text
+    assert "git chg sync" in bob.chg("check", "origin/main", "HEAD", code=1).text
     bob.git("rebase", "-q", "origin/main")
     refreshed = bob.chg("propose", "--refresh", "--json").json
     assert refreshed["rationale"] == "shorter"
@@ -188,14 +188,14 @@ def test_refresh_merges_a_change_that_is_only_an_entry(team):
     bob.git("restore", "CLAUDE.md")
     approve_here(alice, bob, overtaken)
     assert "nothing-to-refresh" in bob.chg("propose", "--refresh", code=1).codes
-    alice.append("CLAUDE.md", "Be kind.\n")
+    alice.replace("CLAUDE.md", "Run the tests.", "Be kind.")  # Too near for the approval to carry.
     team.publish()
     assert "stale-change" in bob.chg("apply", overtaken, code=1).codes
     refreshed = bob.propose("--refresh")
     approve_here(alice, bob, refreshed)
     bob.chg("apply", refreshed)
     assert "very brief" in bob.read("CLAUDE.md")
-    assert bob.read("CLAUDE.md").endswith("Be kind.\n")
+    assert "Be kind." in bob.read("CLAUDE.md")
     assert_accepted(team, bob)
 
 

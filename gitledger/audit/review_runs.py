@@ -1,0 +1,84 @@
+"""Telling a review from drift, where a rebase or a fast-forward put a branch's own commits on the main one.
+
+Such a branch has a change's files some commits before its approval. In `enforce` mode no gate would have let
+it rest there, though history cannot show that it never did.
+"""
+
+from collections import defaultdict, deque
+from itertools import groupby
+from typing import NamedTuple
+
+from gitledger.gate.carrying import repeated_by
+from gitledger.gate.objections import objections_to
+from gitledger.gate.reviews import replaced_by
+from gitledger.gate.state import Drift
+from gitledger.git.view import View
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import REJECTED
+from gitledger.ledger.versions import Version
+
+
+class ReviewRun(NamedTuple):
+    change: Record
+    since: str  # The first commit in which one of its files was not as approved.
+    until: str  # The commit in which it landed.
+    paths: list[str]
+
+
+def review_runs(view: View) -> tuple[list[ReviewRun], list[Drift]]:
+    """Divides the past drift of a view that was replayed from the start: the runs, and what stays drift."""
+    events = view.events
+    if not events.past_drift:
+        return [], []
+    place = {commit: number for number, commit in enumerate(events.relevant_commits)}
+    waiting: dict[str, deque[Drift]] = defaultdict(deque)  # By path, oldest first.
+    for drift in events.past_drift:
+        waiting[drift.path].append(drift)
+    runs, reviewed, advised_until = [], set[Drift](), -1
+    for commit, landings in groupby(events.landings, key=lambda one: one.commit):
+        changes, end = [change for one in landings if (change := view.get(one.change))], place[commit]
+        if not all(events.rules_at_landing[change.hash].policy.enforce for change in changes):
+            advised_until = end
+        for change in reversed(changes):
+            ended = []
+            for path in {path for one in _versions_of(view, change) for path in one.files}:
+                while waiting[path] and place.get(waiting[path][0].until, end + 1) <= end:
+                    ended.append(waiting[path].popleft())
+            run = _unbroken_until(end, ended, place)
+            if run and place[run[0].since] > advised_until and _is_review(view, changes, run):
+                runs.append(ReviewRun(change, run[0].since, commit, sorted({one.path for one in run})))
+                reviewed.update(run)
+    return runs, [one for one in events.past_drift if one not in reviewed]
+
+
+def _unbroken_until(end: int, stretches: list[Drift], place: dict[str, int]) -> list[Drift]:
+    """Those that reach this commit, or reach one that does. The earliest is first."""
+    run = []
+    for drift in sorted(stretches, key=lambda one: -place[one.until]):
+        if place[drift.until] >= end:
+            run.append(drift)
+            end = min(end, place[drift.since])
+    return sorted(run, key=lambda one: place[one.since])
+
+
+def _versions_of(view: View, change: Record) -> list[Record]:
+    carried = repeated_by(change, view)
+    trust = view.events.rules_at_landing[change.hash]
+    replaced = list(replaced_by((carried or [change])[-1], view, trust))
+    return [
+        change,
+        *carried,
+        *(one for earlier in replaced for one in (earlier, *repeated_by(earlier, view))),
+    ]
+
+
+def _is_review(view: View, landed: list[Record], run: list[Drift]) -> bool:
+    proposed, rejected = set[tuple[str, Version]](), set[tuple[str, Version]]()
+    for change in landed:
+        trust = view.events.rules_at_landing[change.hash]
+        for one in _versions_of(view, change):
+            is_rejected = any(review.decision == REJECTED for review in objections_to(one, view, trust))
+            (rejected if is_rejected else proposed).update(
+                (path, file.after) for path, file in one.files.items()
+            )
+    return {(one.path, one.version) for one in run} <= proposed - rejected
