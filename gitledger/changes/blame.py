@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitledger.changes.contents import content_set_by
+from gitledger.changes.trail import Renames
 from gitledger.dates import iso_moment, parse_moment
 from gitledger.errors import BadInput
 from gitledger.formats.diff import diff_lines, split_lines
@@ -19,6 +20,7 @@ class BlamedLine(NamedTuple):
     number: int
     text: str
     origin: Record | None  # A proposal or the adoption. None for a line that nobody approved.
+    source: tuple[str, int]  # Its path and its place in the file as `origin` set it.
 
 
 def governed_text(view: View, path: str) -> str:
@@ -34,12 +36,12 @@ def governed_text(view: View, path: str) -> str:
     return text
 
 
-def blame(view: View, path: str) -> list[BlamedLine]:
+def blame(view: View, path: str, renames: Renames | None = None) -> list[BlamedLine]:
     """The file as committed."""
     lines = newer = split_lines(governed_text(view, path))
-    origins: list[Record | None] = [None] * len(lines)
+    blamed = [BlamedLine(place + 1, line, None, (path, place)) for place, line in enumerate(lines)]
     unsettled = {place: place for place in range(len(lines))}  # Its place in `newer`: its place in the file.
-    for setter, older in _approved_versions(view, path):
+    for setter, name, older in _approved_versions(view, path, renames or Renames(view, view)):
         kept = {
             old_start + offset: unsettled[new_start + offset]
             for tag, old_start, _, new_start, new_end in diff_lines(older, newer)
@@ -47,12 +49,12 @@ def blame(view: View, path: str) -> list[BlamedLine]:
             for offset in range(new_end - new_start)
             if new_start + offset in unsettled
         }
-        for place in kept.values():
-            origins[place] = setter
+        for old_place, place in kept.items():
+            blamed[place] = BlamedLine(place + 1, lines[place], setter, (name, old_place))
         unsettled, newer = kept, older
         if not unsettled:
             break
-    return [BlamedLine(place + 1, line, origins[place]) for place, line in enumerate(lines)]
+    return blamed
 
 
 def origin_json(view: View, origin: Record | None) -> Json:
@@ -89,18 +91,14 @@ def commit_at(repo: Repo, when: str) -> str:
     raise BadInput("unknown-revision", f"this branch has no commit as old as {when}", "git log --reverse")
 
 
-def _approved_versions(view: View, path: str) -> Iterator[tuple[Record, list[str]]]:
+def _approved_versions(view: View, path: str, renames: Renames) -> Iterator[tuple[Record, str, list[str]]]:
     """Newest first, through renames, for as far back as the text can be found."""
     version, set_by = view.state.approved_at(path)
     while (setter := view.get(set_by)) and (
         data := content_set_by(view, view, set_by, path, version)
     ) is not None:
-        yield setter, split_lines(decode(data) or "")
+        yield setter, path, split_lines(decode(data) or "")
         if setter.kind != schema.PROPOSAL:
             return
-        if setter.files[path].before is None:
-            moved = (
-                old for old, file in setter.files.items() if file.after is None and file.before == version
-            )
-            path = next(moved, path)
+        path = renames.path_before(setter, path)
         set_by, version, _ = setter.files[path]

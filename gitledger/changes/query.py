@@ -1,6 +1,6 @@
 """Finding changes, on this branch or any fetched one, and saying where each stands."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from gitledger.errors import BadInput
@@ -178,6 +178,12 @@ def touches(change: Record, path: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def is_within_any(path: str, folders: Container[str]) -> bool:
+    while path and path not in folders:
+        path = path.rpartition("/")[0]
+    return path in folders
 
 
 def _ours(ledger: Ledger, records: list[Record]) -> list[Record]:

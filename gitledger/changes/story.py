@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from gitledger.changes.query import is_within, touches
+from gitledger.changes.adoptions import adoptions
+from gitledger.changes.earlier import Touch
+from gitledger.changes.search import Search
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema, sshsig
 from gitledger.ledger.canonical import Json
@@ -11,17 +13,21 @@ from gitledger.ledger.record import Record
 from gitledger.ledger.signers import person
 
 
-def story(ledger: Ledger, path: str | None = None, by: str | None = None) -> Iterator[Json]:
-    """`by` is an address or a key's fingerprint. An address also finds its keys under other names."""
+def story(ledger: Ledger, search: Search, by: str | None = None, with_git: bool = True) -> Iterator[Json]:
+    """`by` is an address or a key's fingerprint. An address also finds its keys under other names.
+
+    The first adoption's row holds the commits before it, so that each row is still an entry.
+    """
     records = parents_first(ledger.everywhere.every_record())
     keys = {key for key, owner in ledger.trust.key_owners.items() if by and owner == person(by)}
     for record in reversed(records):
         change = _change_of(ledger, record)
-        if path is not None and not (touches(change, path) if change else _in_baseline(record, path)):
+        earlier = _earlier(ledger, search, record) if with_git and by is None else []
+        if not (earlier or search.finds_entry(record, change)):
             continue
         fingerprint = sshsig.fingerprint(record.key) if record.key else None
         if by is None or person(record.author) == person(by) or record.key in keys or by == fingerprint:
-            yield _row(ledger, record, change, fingerprint)
+            yield _row(ledger, record, change, fingerprint) | {"earlier": earlier}
 
 
 def _change_of(ledger: Ledger, record: Record) -> Record | None:
@@ -32,12 +38,22 @@ def _change_of(ledger: Ledger, record: Record) -> Record | None:
     return change if change and change.kind in (schema.PROPOSAL, schema.IMPORTED_PROPOSAL) else None
 
 
-def _in_baseline(record: Record, path: str) -> bool:
-    return any(is_within(name, path) for name in record.baseline)
+def _earlier(ledger: Ledger, search: Search, record: Record) -> list[Json]:
+    if record.kind != schema.ADOPTION:
+        return []
+    first, commit = adoptions(ledger)[0]
+    return list(map(_commit_row, search.commits_before(first, commit))) if first.hash == record.hash else []
+
+
+def _commit_row(touch: Touch) -> Json:
+    moved = {step.old_path: path for path, step in touch.files.items() if step.old_path != path}
+    return touch.commit.to_json() | {"paths": sorted(touch.files), "moves": moved}
 
 
 def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str | None) -> Json:
     entry, landing = ledger.everywhere.entry(record), ledger.landing(change.hash) if change else None
+    undone = entry.get("reverts")
+    reverted = ledger.everywhere.get(undone) if isinstance(undone, str) else None
     return {
         "entry_hash": record.hash,
         "entry_type": entry["entry_type"],
@@ -50,5 +66,6 @@ def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str
         "target": change.target if change else None,
         "decision": record.decision or None,
         "rationale": entry.get("rationale") if change else None,
+        "reverts": reverted.change_id if reverted else None,
         "landed": landing.commit if landing else None,
     }

@@ -6,7 +6,7 @@ from gitledger.actions.completion import change_ids, names
 from gitledger.gate.status import STATUSES
 from gitledger.ledger import schema
 
-_CHOICES = {"--status": STATUSES, "--type": schema.CHANGE_TYPES, "--risk": schema.RISK_LEVELS}
+_CHOICES = {"--status": (*STATUSES, "landed"), "--type": schema.CHANGE_TYPES, "--risk": schema.RISK_LEVELS}
 
 
 def values_for(path: list[str], option: str, metavar: str, typed: str) -> Iterable[str]:

@@ -41,3 +41,14 @@ Supersedes = Annotated[
 AndPush = Annotated[
     bool, typer.Option("--push", help="Put the review on the proposal's branch and push, with no checkout.")
 ]
+Since = Annotated[
+    str | None,
+    typer.Option("--since", metavar="WHEN", help="From this day or time in UTC, or such as '2 days ago'."),
+]
+Until = Annotated[str | None, typer.Option("--until", metavar="WHEN", help="Up to this day or time in UTC.")]
+Grep = Annotated[
+    str | None, typer.Option("--grep", metavar="WORDS", help="With these words in a reason, in any case.")
+]
+Pickaxe = Annotated[
+    str | None, typer.Option("-S", metavar="TEXT", help="Where this exact text was added or removed.")
+]

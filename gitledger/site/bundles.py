@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from gitledger.changes.blame import blame
+from gitledger.changes.trail import Renames
 from gitledger.errors import BadInput
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
@@ -39,9 +40,10 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
     lists = {"problems": findings["problems"], "warnings": findings["warnings"], "drift": evidence.drift()}
     lists["runs"] = evidence.review_runs()
     others: dict[str, object] = {"timeline": rows, "files": files, "findings": lists}
+    renames = Renames(evidence.view, evidence.view)
     for start in range(0, len(files), _BUNDLE_SIZE):
         batch = files[start : start + _BUNDLE_SIZE]
-        others[f"texts-{batch[0]['texts']}"] = [_blamed(evidence, file["path"]) for file in batch]
+        others[f"texts-{batch[0]['texts']}"] = [_blamed(evidence, file["path"], renames) for file in batch]
     site = evidence.heading() | {
         "ok": findings["ok"],
         "chain_ok": not evidence.view.state.custody.problems(),
@@ -128,7 +130,7 @@ def _files(evidence: Evidence) -> list[Json]:
     ]
 
 
-def _blamed(evidence: Evidence, path: str) -> Json:
+def _blamed(evidence: Evidence, path: str, renames: Renames) -> Json:
     view = evidence.view
     node = view.tree.node(path)
     if node is None:
@@ -139,7 +141,7 @@ def _blamed(evidence: Evidence, path: str) -> Json:
     if find_secrets(decode(data) or ""):
         return {"path": path, "withheld": "secret"}
     try:
-        lines = blame(view, path)
+        lines = blame(view, path, renames)
     except BadInput as error:
         return {"path": path, "withheld": error.code}
     origins = [line.origin.hash if line.origin else None for line in lines]
