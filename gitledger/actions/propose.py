@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from gitledger.actions.writing import writing
 from gitledger.changes import propose as proposing
+from gitledger.changes import unfinished_revert
 from gitledger.changes.advice import how_to_get_approved
 from gitledger.changes.crossing import Crossing, crossing
 from gitledger.changes.draft import Details
 from gitledger.changes.governing import governing_all_it_leads_to
 from gitledger.changes.pending import Workspace
-from gitledger.changes.query import is_within
+from gitledger.changes.query import is_within, is_within_any
 from gitledger.errors import ChgError
 from gitledger.files import write_atomically
 from gitledger.gate.status import judge
@@ -61,14 +62,20 @@ def propose(
         changed = [outside.path] if outside else sorted(select(Ledger.open(folder))[0].contents)
         why = why("Why is this change needed?", changed)
     with writing(folder) as write:
+        revert = None if outside else _resolved_revert(write.ledger, paths)
         selection, notes = (_NOTHING, []) if outside else select(write.ledger)
         if callable(why):
             why = write.ledger.view.entry(selection.replaces)["rationale"] if selection.replaces else ""
-        fields = _plan_fields(write, plan, completes, selection.replaces)
+        fields = plan_fields(write, plan, completes, selection.replaces)
+        if revert and selection.contents.keys() & revert.paths:
+            fields["reverts"] = revert.change
+            notes.append("this finishes the revert that stopped at a conflict")
         details = Details(str(why), registry.annotate, change_type, agent, allow_secret, fields)
         if outside:
             return describe_proposal(write, proposing.propose_outside(write, outside, details))
         proposed = propose_with_policy(write, selection, details, with_files)
+        if "reverts" in fields:
+            unfinished_revert.forget(write.ledger)
         return describe_proposal(write, proposed._replace(notes=[*notes, *proposed.notes]))
 
 
@@ -82,6 +89,17 @@ def propose_with_policy(
     if policy and path not in selection.on_disk and not proposed.files_committed:
         write_atomically(write.ledger.repo.need_work_tree() / path, policy.data)
     return proposed
+
+
+def _resolved_revert(
+    ledger: Ledger, paths: Sequence[str | Path]
+) -> unfinished_revert.UnfinishedRevert | None:
+    """The revert that these files are part of. It is refused while a conflict is left."""
+    revert, named = unfinished_revert.recall(ledger), {ledger.repo.relative(path) for path in paths} or {""}
+    if revert and any(is_within_any(path, named) for path in revert.paths) and revert.is_under_way(ledger):
+        revert.resolve(ledger)
+        return revert
+    return None
 
 
 def _select(
@@ -127,7 +145,7 @@ def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
     return Proposal(entry, proposed.notes, lacking, next_step, crossing(ledger, write.with_added(), change))
 
 
-def _plan_fields(write: Write, plan: str | None, completes: bool, replaces: Record | None) -> Json:
+def plan_fields(write: Write, plan: str | None, completes: bool, replaces: Record | None) -> Json:
     if plan is None and not completes and not (replaces and replaces.plan):
         return {}
     from gitledger.kinds.plans.lifecycle import tie_proposal

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitledger.changes.advice import CATCH_UP
+from gitledger.changes.conflicts import check_markers
 from gitledger.changes.contents import Content, edits_of
 from gitledger.changes.draft import Details, add_outside_proposal, add_proposal, secrets_in
 from gitledger.changes.pending import Workspace, landed_upstream, refuse_overwriting
@@ -79,6 +80,7 @@ def propose(write: Write, selection: Selection, details: Details, with_files: bo
     ledger, (contents, replaces, on_disk, builds_on, extends) = write.ledger, selection
     if replaces:
         details = details._replace(fields={**details.fields, "replaces": replaces.hash})
+    doubts = check_markers(ledger, contents)
     entry = add_proposal(write, contents, details, builds_on)
     if ledger.layout.policy in (*on_disk, *extends):  # A revert may bring back whatever was in force.
         _refuse_misspelt_patterns(ledger, contents)
@@ -94,7 +96,7 @@ def propose(write: Write, selection: Selection, details: Details, with_files: bo
             committed = with_files
             if with_files:
                 write.put_node(path, node, from_work_tree=path in on_disk)
-    proposed = Proposed(entry, committed, _notes(selection))
+    proposed = Proposed(entry, committed, [*doubts, *_notes(selection)])
     _commit(write, entry)
     return proposed
 

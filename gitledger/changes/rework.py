@@ -1,17 +1,15 @@
-"""Proposals drafted from an earlier change: its refresh after a concurrent edit, and its revert."""
+"""A proposal drafted from an earlier change, which a concurrent edit has overtaken."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gitledger.changes.contents import Content, approved_content, edits_of
 from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection, changes_here, is_mine
 from gitledger.changes.query import OPEN_STATUSES, is_stale, touches
 from gitledger.errors import Refused
-from gitledger.gate.status import PROPOSED
 from gitledger.git.ledger import Ledger
 from gitledger.git.merge import merge_contents
 from gitledger.ledger.record import Record
-from gitledger.ledger.schema import APPROVED
 from gitledger.ledger.versions import Version, mode_of, version_of
 from gitledger.scan.model import Edit
 
@@ -35,38 +33,6 @@ def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
             )
     _need_a_difference(ledger, contents, f"withdraw it: git chg withdraw {change.change_id} -m WHY")
     return Selection(contents, change, frozenset(edited))
-
-
-def select_revert(ledger: Ledger, *changes: Record) -> Selection:
-    """The inverse of landed changes, given newest first."""
-    contents: dict[str, Content | None] = {}
-    for change in changes:
-        _undo(ledger, change, contents)
-    _need_a_difference(ledger, contents, "git chg log")
-    # A file that one change added and a later one removed has nothing to undo.
-    differing = {path: one for path, one in contents.items() if not _is_approved(ledger, path, one)}
-    wanted = {path: one and version_of(*one) for path, one in differing.items()}
-    for other in changes_here(ledger, set(wanted)):
-        same = {path: file.after for path, file in other.record.files.items()} == wanted
-        if same and other.status in (PROPOSED, APPROVED) and not is_stale(ledger, other.record):
-            name = other.record.change_id
-            raise Refused("nothing-to-propose", f"{name} proposes that already", f"git chg show {name}")
-    return Selection(differing, None, frozenset())
-
-
-def _undo(ledger: Ledger, change: Record, contents: dict[str, Content | None]) -> None:
-    if not change.files or not ledger.view.landing(change.hash):
-        message = f"{change.change_id} has not landed on this branch, so there is nothing to revert"
-        raise Refused("not-landed", message, f"git chg show {change.change_id}")
-    for edit in _file_edits(ledger, change):
-        _, before, after = change.files[edit.path]
-        if before and edit.before is None:
-            raise Refused(
-                "content-masked", f"the earlier text of {edit.path} is not in this clone", _by_hand(edit.path)
-            )
-        contents[edit.path] = _replayed(
-            ledger, edit.path, _content(after, edit.after), _content(before, edit.before), contents
-        )
 
 
 def _file_edits(ledger: Ledger, change: Record) -> list[Edit]:
@@ -94,16 +60,9 @@ def _content(version: Version, data: bytes | None) -> Content | None:
     return None if version is None or data is None else Content(mode_of(version), data)
 
 
-def _replayed(
-    ledger: Ledger,
-    path: str,
-    start: Content | None,
-    end: Content | None,
-    drafted: Mapping[str, Content | None] = {},
-) -> Content | None:
-    """The drafted or else the approved content, with the edit from `start` to `end` made to it."""
+def _replayed(ledger: Ledger, path: str, start: Content | None, end: Content | None) -> Content | None:
+    """The approved content, with the edit from `start` to `end` made to it."""
     approved = _content(ledger.state.approved_at(path).version, approved_content(ledger.view, path))
-    approved = drafted.get(path, approved)
     if approved in (start, end):
         return end
     merged = start and end and approved and merge_contents(ledger.repo, start.data, approved.data, end.data)

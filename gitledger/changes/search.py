@@ -29,7 +29,8 @@ class Search:
     def __init__(self, ledger: Ledger, wanted: Wanted) -> None:
         self._ledger, self._wanted = ledger, wanted
         self._renames = Renames(ledger.view, ledger.everywhere)
-        self._fitting: dict[str, bool] = {}
+        self._found: dict[str, list[str]] = {}
+        self.narrows = wanted.path is not None or wanted.text is not None  # To some of a change's files.
         self._trail = None
         if wanted.path is not None:
             self._trail = Trail(self._renames, ledger.everywhere.all_of_kind(schema.PROPOSAL), wanted.path)
@@ -41,17 +42,17 @@ class Search:
             entries = [record, *decisions_on(ledger, record)]
             if not (any(map(self._is_in_period, entries)) and any(map(self._says_it, entries))):
                 return False
-        return self._fits(record)
+        return bool(self.paths_in(record))
 
     def finds_entry(self, record: Record, change: Record | None) -> bool:
         """A review is found along with its change, unless its time says otherwise."""
         if not self._is_in_period(record):
             return False
         if change:
-            return (self._says_it(record) or self._says_it(change)) and self._fits(change)
+            return (self._says_it(record) or self._says_it(change)) and bool(self.paths_in(change))
         if self._wanted.words is not None:
             return False
-        if self._trail is None and self._wanted.text is None:
+        if not self.narrows:
             return True
         paths = self._trail.paths_at(record) if self._trail else {""}
         return any(
@@ -125,23 +126,23 @@ class Search:
         words = self._wanted.words
         return words is None or _folded(words) in _folded(self._ledger.everywhere.entry(record)["rationale"])
 
-    def _fits(self, change: Record) -> bool:
-        if change.hash not in self._fitting:
-            paths = self._trail.paths_in(change) if self._trail else None
-            self._fitting[change.hash] = paths != [] and self._changes_text(change, paths)
-        return self._fitting[change.hash]
+    def paths_in(self, change: Record) -> list[str]:
+        """Those of its files that are asked about."""
+        if change.hash not in self._found:
+            paths = self._trail.paths_in(change) if self._trail else list(change.files) or [change.target]
+            is_narrowed = paths and self._wanted.text is not None
+            self._found[change.hash] = self._changing_text(change, paths) if is_narrowed else paths
+        return self._found[change.hash]
 
-    def _changes_text(self, change: Record, paths: list[str] | None) -> bool:
-        if self._wanted.text is None:
-            return True
+    def _changing_text(self, change: Record, paths: list[str]) -> list[str]:
         try:
             edits = edits_of(self._ledger.view, self._ledger.everywhere, change)
         except Refused:  # Its contents are not in this clone.
-            return False
+            return []
         gains = {edit.path: self._count(edit.after) - self._count(edit.before) for edit in edits}
         for old, new in self._renames.made_by(change).items() if any(gains.values()) else ():
             gains[old] = gains[new] = gains[old] + gains[new]
-        return any(gains.get(path) for path in paths or gains)
+        return [path for path in (paths if change.files else gains) if gains.get(path)]
 
     def _adopts_text(self, adoption: Record, path: str) -> bool:
         """As when `init` commits a file for the first time."""

@@ -27,7 +27,8 @@ def story(ledger: Ledger, search: Search, by: str | None = None, with_git: bool 
             continue
         fingerprint = sshsig.fingerprint(record.key) if record.key else None
         if by is None or person(record.author) == person(by) or record.key in keys or by == fingerprint:
-            yield _row(ledger, record, change, fingerprint) | {"earlier": earlier}
+            paths = sorted(change.files.keys() & search.paths_in(change)) if change and search.narrows else []
+            yield _row(ledger, record, change, fingerprint) | {"found_in": paths, "earlier": earlier}
 
 
 def _change_of(ledger: Ledger, record: Record) -> Record | None:

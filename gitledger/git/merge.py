@@ -1,23 +1,39 @@
 """Three-way merges, by git: libgit2's cuts a file short at a late NUL, and now and then disagrees."""
 
 import tempfile
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 from gitledger.git.bounds import refuse_oversized
 from gitledger.git.objects import EMPTY_TREE, GitTree, ObjectStore
 from gitledger.git.repo import Repo, git_failure
 from gitledger.system import from_git
 
+_MOST_CONFLICTS = 127  # Git's exit code counts them this far.
+
+
+class Merged(NamedTuple):
+    data: bytes
+    is_clean: bool
+
 
 def merge_contents(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """None where they conflict, or are not text."""
+    merged = merge_with_markers(repo, (ours, base, theirs))
+    return merged.data if merged and merged.is_clean else None
+
+
+def merge_with_markers(repo: Repo, texts: Sequence[bytes], labels: Sequence[str] = ()) -> Merged | None:
+    """Both are ours, the base and theirs. None where they are not text."""
     with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
-        files = {Path(folder, "ours"): ours, Path(folder, "base"): base, Path(folder, "theirs"): theirs}
-        for file, data in files.items():
+        files = [Path(folder, name) for name in ("ours", "base", "theirs")]
+        for file, data in zip(files, texts, strict=True):
             file.write_bytes(data)
-        done = repo.attempt("merge-file", "--stdout", "--quiet", *map(str, files))
-    return done.stdout if done.returncode == 0 else None
+        named = [word for label in labels for word in ("-L", label)]
+        done = repo.attempt("merge-file", "--stdout", "--quiet", *named, *map(str, files))
+    return Merged(done.stdout, not done.returncode) if 0 <= done.returncode <= _MOST_CONFLICTS else None
 
 
 def merge_commits(store: ObjectStore, ours: str, theirs: str) -> tuple[GitTree, list[str]]:

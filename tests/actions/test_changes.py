@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from gitledger.actions import blame, examine, follow_up, history, repair, review
+from gitledger.actions import as_it_was, blame, examine, follow_up, history, repair, revert, review
 from gitledger.actions.check import check
 from gitledger.actions.init import init
 from gitledger.actions.propose import propose
@@ -40,8 +40,8 @@ def test_a_change_goes_from_adoption_to_its_revert(world):
         assert review.review(folder, change, APPROVED, "Fine").warning == ""
         assert follow_up.apply(folder, change).commit == alice.head()
         assert blame.blame(folder, "CLAUDE.md")[-1]["change_id"] == change
-        assert "Be kind" not in blame.file_at(folder, "CLAUDE.md", start).content
-        inverse = follow_up.revert(folder, change).entry["change_id"]
+        assert "Be kind" not in as_it_was.files_at(folder, "CLAUDE.md", start).content
+        inverse = revert.revert(folder, change).entry["change_id"]
         follow_up.withdraw(folder, inverse)
         assert [one.status for one in history.list_changes(folder).changes] == [APPROVED, "withdrawn"]
         assert repair.sync(folder).commit is None

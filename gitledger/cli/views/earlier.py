@@ -8,16 +8,20 @@ _PATHS_SHOWN = 3
 
 def print_commit(commit: Json) -> None:
     came_from = {new: f"{old} -> " for old, new in commit["moves"].items()}
-    paths = ", ".join(came_from.get(path, "") + path for path in commit["paths"][:_PATHS_SHOWN])
-    more = f" and {rest:,} more" if (rest := len(commit["paths"][_PATHS_SHOWN:])) else ""
+    paths = some_paths([came_from.get(path, "") + path for path in commit["paths"]])
     lead: list[Part] = [
         Styled("commit", "bold"),
         f"  {commit['commit'][:10]}  ",
         Styled("not reviewed here", "yellow"),
     ]
-    folded((), [*lead, f"  {paths}{more}"], "  ")
+    folded((), [*lead, f"  {paths}"], "  ")
     folded(["  "], [Styled(claimed_author(commit), "dim")])
     paragraph(subject(commit))
+
+
+def some_paths(paths: list[str]) -> str:
+    rest = len(paths[_PATHS_SHOWN:])
+    return ", ".join(paths[:_PATHS_SHOWN]) + (f" and {rest:,} more" if rest else "")
 
 
 def claimed_author(commit: Json) -> str:

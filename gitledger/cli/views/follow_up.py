@@ -1,9 +1,10 @@
-"""A change that has just been applied or withdrawn."""
+"""A change that has just been applied or withdrawn, and a revert that was given up."""
 
 from gitledger.actions.follow_up import Applied
 from gitledger.cli.terminal.output import Styled, say
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
+from gitledger.text import plural
 
 
 def _print_applied(applied: Applied) -> None:
@@ -23,5 +24,11 @@ def _print_withdrawn(entry: Json) -> None:
     say("Withdrew ", Styled(entry["change_id"], "bold"), ". Your files are as you left them.")
 
 
+def _print_aborted(restored: list[str]) -> None:
+    put_back = f"Put {plural(len(restored), 'file')} back as committed."
+    say("Gave up the revert. ", put_back if restored else "Your files are as you left them.")
+
+
+ABORTED = View(_print_aborted, lambda restored: {"restored": restored})
 APPLIED = View(_print_applied, _applied_json)
 WITHDRAWN = View(_print_withdrawn, lambda entry: entry)

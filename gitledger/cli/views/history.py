@@ -3,7 +3,7 @@
 from gitledger.actions.history import LANDED, Listing, Log
 from gitledger.cli.terminal.output import Styled, paragraph, risk, say, table
 from gitledger.cli.views.change import status_word
-from gitledger.cli.views.earlier import print_commit
+from gitledger.cli.views.earlier import print_commit, some_paths
 from gitledger.cli.views.remarks import print_notes
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
@@ -35,7 +35,8 @@ def _print_log(log: Log) -> None:
 
 def _print_entry(row: Json, with_key: bool) -> None:
     what = status_word(row["decision"]) if row["decision"] else Styled(row["entry_type"], "bold")
-    about = f"{row['change_id']}  {row['target']}" if row["change_id"] else row["entry_hash"][:12]
+    target = some_paths(row["found_in"]) or row["target"]
+    about = f"{row['change_id']}  {target}" if row["change_id"] else row["entry_hash"][:12]
     landed = f"  (landed in {row['landed'][:10]})" if row["landed"] else ""
     reverts = f"  (reverts {row['reverts']})" if row["reverts"] else ""
     say(what, "  ", about, Styled(reverts + landed, "dim"))

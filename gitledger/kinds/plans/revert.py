@@ -1,7 +1,7 @@
 """The inverse of all that landed under a plan, keeping what other changes did to the same files."""
 
 from gitledger.changes.propose import Selection
-from gitledger.changes.rework import select_revert
+from gitledger.changes.revert import Inverse
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.kinds.plans.records import StoredPlan, in_landing_order
@@ -17,4 +17,4 @@ def select_plan_revert(ledger: Ledger, stored: StoredPlan) -> Selection:
     if not standing:
         state = "has been reverted" if reverts else "has no change that landed on this branch"
         raise Refused("not-landed", f"{stored.id} {state}", f"git chg plan show {stored.id}")
-    return select_revert(ledger, *reversed(standing))
+    return Inverse(ledger, standing[::-1]).selection()
