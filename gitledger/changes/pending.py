@@ -1,6 +1,6 @@
 """Governed files that differ from their approved content, in the work tree, the index or HEAD."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from gitledger.changes.attributes import unapproved_attributes
@@ -67,12 +67,11 @@ class Workspace:
         """Whether every file is as the change proposes it."""
         return self.versions(change.files) == {path: file.after for path, file in change.files.items()}
 
-    def has_uncommitted(self, path: str, other_than: Version) -> bool:
+    def has_uncommitted(self, path: str, other_than: Version, committed: Container[Node | None]) -> bool:
         """Whether writing `other_than` to the path would destroy something that is in no commit."""
-        source, committed = self._ledger.source, self._ledger.view.tree.node(path)
-        dirty = self._dirty.get(path)
+        source, dirty = self._ledger.source, self._dirty.get(path)
         held = [self.nodes([path])[path], dirty.staged if dirty else None]
-        return any(node and node != committed and source.version(node) != other_than for node in held)
+        return any(node and node not in committed and source.version(node) != other_than for node in held)
 
     def unapproved(self, named: Sequence[str] = (), *, under_new_rules: bool = True) -> list[str]:
         """With `named`, only those at or below them, and whatever these would newly put under the policy."""
@@ -159,6 +158,7 @@ def refuse_overwriting(ledger: Ledger, contents: Mapping[str, Content | None]) -
     """Before these are checked out: nothing that is in no commit may be lost."""
     workspace, top = Workspace(ledger), ledger.repo.need_work_tree()
     workspace.nodes(contents)
+    committed = set(map(ledger.view.tree.node, contents))  # `git mv` stages one of these under a new name.
     for path, content in contents.items():
         in_the_way = [
             str(folder) for folder in PurePosixPath(path).parents[:-1] if str(folder) not in contents
@@ -167,7 +167,9 @@ def refuse_overwriting(ledger: Ledger, contents: Mapping[str, Content | None]) -
         if content and content.mode != SUBMODULE and (top / path).is_dir() and not (top / path).is_symlink():
             inside = (file for file in (top / path).rglob("*") if file.is_symlink() or file.is_file())
             blocked = blocked or any(file.relative_to(top).as_posix() not in contents for file in inside)
-        if (content and blocked) or workspace.has_uncommitted(path, content and version_of(*content)):
+        if (content and blocked) or workspace.has_uncommitted(
+            path, content and version_of(*content), committed
+        ):
             message = f"writing {path} would overwrite work of yours that is not part of this change"
             raise Refused(
                 "uncommitted-edits", message, "set it aside with `git stash -u`, and run this again"
