@@ -5,12 +5,19 @@ chg_package=
 chg_self=${0%.legacy}
 chg_kept=$chg_self.before-chg
 
+# Whoever removes the program after the team has left it must still be able to commit and push.
+chg_uninstalled() {
+    git grep -q '^# git chg is uninstalled here' "$1" -- ledger/policy.toml .chg/ledger/policy.toml 2>/dev/null
+}
+
 # -E and -P keep the environment and the repository's own files out of Python's import path.
 chg_run() {
     if [ -x "$chg_python" ] && [ -f "$chg_package/__main__.py" ]; then
         "$chg_python" -E -P -m gitledger hook "$@"
     elif command -v git-chg >/dev/null 2>&1; then
         git-chg hook "$@"
+    elif [ "$1" != pre-receive ] && { chg_uninstalled HEAD || chg_uninstalled refs/remotes/origin/HEAD; }; then
+        return 0
     else
         echo "git chg: cannot check this, because git-chg is no longer installed [not-installed]" >&2
         echo "  next: install it and run \`git chg hooks install\`, or delete $0" >&2

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
 from gitledger.changes.query import Change
-from gitledger.changes.standing import standing
+from gitledger.changes.retirement import is_retired, retired_finding
+from gitledger.changes.standing import objections_in_words, standing
 from gitledger.gate.findings import Finding
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
@@ -30,11 +31,13 @@ class Status(NamedTuple):
     waiting: list[Change]  # Oldest first.
     explained: list[tuple[Change, str]]  # The newest of those, each with where it stands.
     turned_down: list[Change]  # Rejected, and still in the work tree.
+    objections: dict[str, list[str]]  # By the hash of each change that is explained or turned down.
     pending: list[Pending]  # What the kinds of record add.
     problems: list[Finding]
     warnings: list[Finding]
     notes: list[Finding]
     format: int
+    is_retired: bool
 
 
 def status(folder: Path | None) -> Status:
@@ -54,9 +57,14 @@ def status(folder: Path | None) -> Status:
         waiting=found.waiting,
         explained=[(one, standing(ledger, one)) for one in found.waiting[-_MOST_EXPLAINED:]],
         turned_down=found.turned_down,
+        objections={
+            one.record.hash: objections_in_words(ledger, one)
+            for one in (*found.waiting[-_MOST_EXPLAINED:], *found.turned_down)
+        },
         pending=of_kinds.pending,
         problems=found.problems + of_kinds.problems,
         warnings=found.warnings,
-        notes=upgrade_advice(ledger.trust),
+        notes=[retired_finding(ledger.trust)] if is_retired(ledger.trust) else upgrade_advice(ledger.trust),
         format=ledger.trust.format,
+        is_retired=is_retired(ledger.trust),
     )

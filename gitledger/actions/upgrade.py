@@ -1,6 +1,7 @@
 """Proposing the newest format for an older ledger."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from gitledger.actions.propose import Proposal, describe_proposal, propose_with_policy
 from gitledger.actions.writing import writing
@@ -10,6 +11,7 @@ from gitledger.changes.pending import Workspace
 from gitledger.changes.policy_file import with_newest_format
 from gitledger.changes.propose import Selection, changes_here
 from gitledger.changes.query import is_stale
+from gitledger.changes.search_ignore import IGNORE, ignore_path, lacks_ignore
 from gitledger.errors import Refused
 from gitledger.gate.policy import NEWEST_FORMAT
 from gitledger.gate.trust import rules_text
@@ -17,14 +19,23 @@ from gitledger.kinds import registry
 from gitledger.ledger.versions import mode_of, version_of
 
 
+class Upgraded(NamedTuple):
+    proposal: Proposal | None  # None where the ledger has that format already.
+    added: list[str]  # Files that need no approval, and were committed at once.
+
+
 def upgrade(
     folder: Path | None, why: str | None = None, *, agent: str | None = None, with_files: bool | None = None
-) -> Proposal | None:
-    """None where the ledger has that format already."""
+) -> Upgraded:
     with writing(folder) as write:
         ledger, path = write.ledger, write.ledger.layout.policy
+        if lacks_ignore(ledger) and not Workspace(ledger).has_uncommitted(ignore_path(ledger.layout), None):
+            write.put(ignore_path(ledger.layout), IGNORE)
+        added = list(write.nodes)
         if ledger.trust.policy.format == NEWEST_FORMAT:
-            return None
+            if added:
+                write.commit("Keep the ledger's records out of searches")
+            return Upgraded(None, added)
         approved = ledger.state.approved_at(path).version or ""
         text = with_newest_format(rules_text(path, approved_content(ledger.view, path) or b""))
         policy, workspace = Content(mode_of(approved), text.encode()), Workspace(ledger)
@@ -49,4 +60,4 @@ def upgrade(
             write, selection, Details(reason, registry.annotate, agent=agent), with_files
         )
         note = "once this lands, every clone, server and CI job needs a git-chg that knows this format"
-        return describe_proposal(write, proposed._replace(notes=[*proposed.notes, note]))
+        return Upgraded(describe_proposal(write, proposed._replace(notes=[*proposed.notes, note])), added)

@@ -4,6 +4,7 @@ import shlex
 
 from gitledger.audit.ranges import new_drift, new_problems, scan_between
 from gitledger.audit.report import Report
+from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding
 from gitledger.git.checkout import has_interrupted_write
 from gitledger.git.history import History
@@ -23,6 +24,8 @@ def judge_index(repo: Repo) -> Report:
         found = after.state.custody.problems() if after else history.unusable
         return Report(warnings=found, view=after)
     ledger = Ledger(history)
+    if is_retired(ledger.trust):
+        return Report()
     write_watch_list(repo, ledger.trust, registry.GENERATED_FILES)
     after = history.stepped(ledger.view, "", tree)
     report = Report(

@@ -7,6 +7,7 @@ from gitledger.audit.hops import new_loose_ends
 from gitledger.audit.landings import Landings, removed_keys
 from gitledger.audit.report import Report
 from gitledger.audit.skill_gate import add_skill_rulings
+from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding
 from gitledger.gate.policy import UNKNOWN_KEY
 from gitledger.gate.status import judge, replacements
@@ -77,6 +78,10 @@ def add_inherited_faults(report: Report, main: View, branch: View) -> None:
     known = {one.identity for one in (*report.problems, *report.warnings)} | main.state.custody.excused
     report.problems += [one for one in new_problems([main], branch) if one.identity not in known]
     unapproved = [one for one in new_drift(main, branch, protected=True) if one.identity not in known]
+    if is_retired(branch.trust) and not is_retired(main.trust):
+        message = "this branch is cut from a time when git chg was uninstalled, and would govern nothing"
+        fix = "cut it from another commit"
+        unapproved.append(Finding("authority-outdated", message, branch.layout.policy, branch.commit, fix))
     for path, (_, set_by) in sorted(branch.state.approved.items()):
         change = main.get(set_by) if set_by != main.state.approved_at(path).set_by else None
         if change is None or change.kind != PROPOSAL:

@@ -9,6 +9,7 @@ from gitledger.audit.anchor import Anchor, find_anchor, likely_anchors, pinned_a
 from gitledger.audit.kept import keep_reviews
 from gitledger.audit.push import Push, Update
 from gitledger.audit.report import Report
+from gitledger.changes.retirement import is_retired
 from gitledger.errors import BadInput, Refused
 from gitledger.files import write_atomically
 from gitledger.gate.findings import Finding
@@ -68,11 +69,22 @@ def judge_received(repo: Repo, updates: Sequence[Update]) -> list[tuple[Update, 
         if report.ok and update.branch in stale:
             message = f"{update.branch} is not where this push expects it"
             report.problems.append(Finding("stale-push", message, fix="git pull --rebase, and push again"))
+        if anchor and is_retired(anchor.view.trust):
+            _speak_as_retired(report)
     if push.anchor and all(report.ok for _, report in judged):
         main = next((report.view for update, report in judged if update.branch == push.anchor.branch), None)
         tips = [tip for update in updates if update.branch != push.anchor.branch for tip in update[1:] if tip]
         keep_reviews(history, push.anchor.view, tips, main)
     return judged
+
+
+def _speak_as_retired(report: Report) -> None:
+    """The records and the history stay guarded, and the pusher may no longer have git chg."""
+    lift = "git chg is uninstalled here; the server's owner lifts this with `git chg uninstall` there"
+    report.warnings, report.flags = [], []
+    report.problems = [
+        one._replace(fix=f"{one.fix} ({lift})" if one.fix else lift) for one in report.problems
+    ]
 
 
 def _real_branch(repo: Repo, branch: str, accepted: Container[str]) -> str:
@@ -95,6 +107,8 @@ def judge_outgoing(repo: Repo, remote: str, updates: Sequence[Update]) -> list[t
         elif history.store.has(old):
             accepted[branch] = old
     anchor = find_anchor(history, accepted, likely_anchors(repo, remote))
+    if anchor and is_retired(anchor.view.trust):
+        return []
     return Push(history, accepted, anchor, None, on_server=False, kept=kept).judge(updates)
 
 

@@ -10,6 +10,7 @@ from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
 from gitledger.audit.review_runs import ReviewRun, review_runs
 from gitledger.changes.advice import upgrade_advice
+from gitledger.changes.retirement import is_retired, retired_finding
 from gitledger.changes.scrubs import HISTORY_KEPT
 from gitledger.gate.custody import MISSING
 from gitledger.gate.findings import Finding
@@ -64,6 +65,8 @@ def verify(
     if revision == "HEAD" and repo.work_tree:
         report.warnings += _uncommitted_records(ledger)
     if not ledger_only:
+        report.problems += [retired_finding(view.trust)] if is_retired(view.trust) else []
+        report.notes += [one for stretch in stretches for one in _times_uninstalled(stretch)]
         report.problems += new_drift(None, view, protected=ledger.is_protected)
         report.warnings += map(_past_drift_finding, past_drift)
         report.notes += _runs_note(runs)
@@ -139,6 +142,14 @@ def _breaks_and_recoveries(view: View) -> Iterator[Finding]:
                 yield Finding(
                     "excused", f"{recovery} accepted the files as they stood", commit=landing.commit
                 )
+
+
+def _times_uninstalled(stretch: View) -> Iterator[Finding]:
+    for landing in stretch.events.landings:
+        rules, change = stretch.events.rules_at_landing[landing.change], stretch.get(landing.change)
+        if change and is_retired(rules) and rules.layout.policy in change.files:
+            message = f"git chg had been uninstalled, and no file was reviewed, up to {change.change_id}"
+            yield Finding("was-uninstalled", message, commit=landing.commit)
 
 
 def _uncommitted_records(ledger: Ledger) -> Iterator[Finding]:

@@ -9,9 +9,12 @@ from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content
 from gitledger.changes.draft import secrets_in
 from gitledger.changes.policy_file import first_policy
+from gitledger.changes.retirement import COME_BACK, is_retired
+from gitledger.changes.search_ignore import IGNORE, ignore_path
 from gitledger.changes.spelling import GOVERN, Spelling
 from gitledger.changes.survey import Extended, Survey
 from gitledger.errors import Refused
+from gitledger.gate.scope import Scope
 from gitledger.gate.sources import Node
 from gitledger.gate.trust import Trust
 from gitledger.git.checkout import write_lock
@@ -71,14 +74,17 @@ def adopt(path: Path | None, options: Options) -> Adopted:
             options, protected, reviewer_names(identity, options.reviewers)
         )
         trust = Trust(layout, "", {layout.policy: policy, **key_files(layout, identity, options.reviewers)})
+        ours = {f"{layout.ledger}.gitattributes": _ATTRIBUTES, ignore_path(layout): IGNORE}
+        # A SKILL.md at the top, or a wide pattern, governs these too.
+        scope = Scope(trust, files_now.governed)
+        baseline = files_now.governed | {
+            name: Node(FILE, history.store.write(data)) for name, data in ours.items() if scope.governs(name)
+        }
         entry = signed_entry(
-            adoption_fields(history.source, identity, trust, files_now.governed, options.agent), [], identity
+            adoption_fields(history.source, identity, trust, baseline, options.agent), [], identity
         )
         files = {name: text.encode() for name, text in trust.texts.items()}
-        files |= {
-            f"{layout.ledger}.gitattributes": _ATTRIBUTES,
-            layout.entry_path(entry["entry_hash"]): checked(entry)[0],
-        }
+        files |= {**ours, layout.entry_path(entry["entry_hash"]): checked(entry)[0]}
         nodes = {name: Node(FILE, history.store.write(data)) for name, data in files.items()}
         message = commit_message("Put the agent's files under git chg", f"Ledger {entry['entry_hash']}")
         commit_to_branch(history.store, ref, head, nodes | files_now.added, files_now.added, message)
@@ -190,8 +196,9 @@ def _default_branch(repo: Repo, current_ref: str) -> str:
 
 def _need_no_ledger(history: History, head: str | None, protected: str, layout: Layout) -> None:
     repo = history.repo
-    if head and history.at(head):
-        raise Refused("already-adopted", "this repository has a ledger already", "git chg status")
+    if head and (view := history.at(head)):
+        fix = COME_BACK if is_retired(view.trust) else "git chg status"
+        raise Refused("already-adopted", "this repository has a ledger already", fix)
     for branch in repo.branches():
         if branch.name == protected and history.at(branch.commit):
             raise Refused(

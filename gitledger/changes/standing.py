@@ -3,10 +3,12 @@
 from gitledger.changes.query import Change, is_stale, landed_form
 from gitledger.changes.same_edit import would_carry
 from gitledger.gate.carrying import edited, repeated_by
-from gitledger.gate.status import PROPOSED
+from gitledger.gate.status import PROPOSED, Verdict
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
+
+_LONGEST_REASON = 200
 
 
 def signed_by(ledger: Ledger, record: Record) -> str:
@@ -51,12 +53,36 @@ def standing(ledger: Ledger, change: Change) -> str:
         return f"{by}; `git chg sync` carries that over to the merged files"
     if ledger.lands_on_merge(record.hash):
         return f"{by}; lands when this branch is merged"
+    if step := _to_bring_approvals(ledger, record, verdict):
+        return f"{by} on another branch; {step}"
     holding = ledger.branches_holding(record.hash)
     if not any(branch in ledger.protected_branches for branch in holding):
         return f"{by}; merge its branch, or run `git chg apply {record.change_id}`"
     behind = any(not ledger.view.get(decision.hash) for decision in verdict.standing.values())
     first = "`git pull --rebase --autostash`, then" if behind else "next,"
     return f"{by}; {first} `git chg apply {record.change_id}`"
+
+
+def objections_in_words(ledger: Ledger, change: Change) -> list[str]:
+    """Who holds the change back and why, each in one line."""
+    lines = []
+    for objection in (*change.verdict.objections, *change.verdict.held_by) if change.verdict else ():
+        reason = " ".join(ledger.everywhere.entry(objection)["rationale"].split())
+        about = "" if objection.proposal_hash == change.record.hash else f", on {objection.change_id}"
+        cut = "..." if reason[_LONGEST_REASON:] else ""
+        lines.append(f"{objection.author}{about}: {reason[:_LONGEST_REASON]}{cut}")
+    return lines
+
+
+def _to_bring_approvals(ledger: Ledger, change: Record, verdict: Verdict) -> str:
+    """Where the change's files are committed here, and an approval is all that this branch lacks."""
+    away = [one.hash for one in verdict.standing.values() if not ledger.view.get(one.hash)]
+    if not (away and change.files.keys() & ledger.state.drift.keys()):
+        return ""
+    upstream = ledger.upstream
+    if upstream and all(upstream in ledger.branches_holding(name) for name in away):
+        return "`git pull --rebase --autostash` brings it here"
+    return "`git chg sync` brings it here"
 
 
 def approvers_text(approvers: tuple[str, ...], self_approved: bool, delegated_by: tuple[str, ...]) -> str:

@@ -22,6 +22,7 @@ PURPOSES = {
     "sync": "Bring in the records that other branches hold",
     "recover": "Propose a way on from a damaged ledger",
     "upgrade": "Propose the newest ledger format",
+    "uninstall": "Take git chg out, and keep its records",
     "review": "Walk through the changes that wait for you",
     "approve": "Sign your approval of a change",
     "reject": "Sign your rejection of a change",

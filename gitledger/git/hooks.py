@@ -102,6 +102,10 @@ def is_shared_folder(repo: Repo, folder: Path) -> bool:
     return not any(top and folder.resolve().is_relative_to(top) for top in (repo.common_dir, repo.work_tree))
 
 
+def serve_other_repositories(repo: Repo) -> bool:
+    return is_shared_folder(repo, _git_runs(repo, "pre-commit").parent)
+
+
 def _git_runs(repo: Repo, name: str) -> Path:
     configured = repo.config.get("core.hookspath")
     start = repo.git_dir if name in SERVER_HOOKS else repo.cwd

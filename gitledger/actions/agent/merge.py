@@ -11,29 +11,29 @@ from gitledger.errors import BadInput
 from gitledger.formats.config import parse_config
 from gitledger.formats.limits import ConfigError
 
-_BEGIN, _END = "<!-- git-chg: begin -->", "<!-- git-chg: end -->"
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|[{}\[\]:]', re.DOTALL)
+BEGIN, END = "<!-- git-chg: begin -->", "<!-- git-chg: end -->"
+JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|[{}\[\]:]', re.DOTALL)
 
 
 def with_block(path: str, text: str, block: str, header: str = "") -> str:
     """The block goes at the end, or in place of an earlier one."""
-    marked = f"{_BEGIN}\n{block}{_END}"
-    if _BEGIN not in text and _END not in text:
+    marked = f"{BEGIN}\n{block}{END}"
+    if BEGIN not in text and END not in text:
         start = text if text.strip() else header
         return f"{start}{_gap_after(start)}{marked}\n"
-    if (text.count(_BEGIN), text.count(_END)) != (1, 1) or text.index(_END) < text.index(_BEGIN):
-        raise _unusable(path, f"it does not have one `{_BEGIN}` and then one `{_END}`")
-    return text.partition(_BEGIN)[0] + marked + text.partition(_END)[2]
+    if (text.count(BEGIN), text.count(END)) != (1, 1) or text.index(END) < text.index(BEGIN):
+        raise _unusable(path, f"it does not have one `{BEGIN}` and then one `{END}`")
+    return text.partition(BEGIN)[0] + marked + text.partition(END)[2]
 
 
 def with_json_member(path: str, text: str, keys: Sequence[str], value: object) -> str:
     """A member of that name is somebody's choice, and stays."""
-    depth, _ = _follow(path, text, keys)
+    depth, _ = follow(path, text, keys)
     return text if depth == len(keys) else _with_nested(text, keys, depth, value)
 
 
 def with_json_item(path: str, text: str, keys: Sequence[str], value: object, known_by: str) -> str:
-    depth, found = _follow(path, text, keys)
+    depth, found = follow(path, text, keys)
     if depth < len(keys):
         return _with_nested(text, keys, depth, [value])
     if not isinstance(found, list):
@@ -44,7 +44,7 @@ def with_json_item(path: str, text: str, keys: Sequence[str], value: object, kno
 def with_toml_table(path: str, text: str, keys: Sequence[str], value: dict[str, Any]) -> str:
     import tomlkit
 
-    if _follow(path, text, keys)[0] == len(keys):
+    if follow(path, text, keys)[0] == len(keys):
         return text
     appended = f"{text}{_gap_after(text)}[{'.'.join(keys)}]\n{tomlkit.dumps(value)}"
     with suppress(ConfigError):
@@ -60,7 +60,7 @@ def _gap_after(text: str) -> str:
     return "" if not text else "\n" if text.endswith("\n") else "\n\n"
 
 
-def _follow(path: str, text: str, keys: Sequence[str]) -> tuple[int, object]:
+def follow(path: str, text: str, keys: Sequence[str]) -> tuple[int, object]:
     """How many of the keys lead somewhere, and what is there."""
     try:
         config = parse_config(path, text) if text.strip() else None
@@ -109,7 +109,7 @@ def _openings(text: str) -> Iterator[tuple[list[str | None], int]]:
     """Each object and list: the keys that lead to it, and the place after its bracket."""
     path: list[str | None] = []
     string, key = "", None
-    for token in _JSON_TOKEN.finditer(text):
+    for token in JSON_TOKEN.finditer(text):
         if token[0].startswith('"'):
             string, key = token[0], None
         elif token[0] == ":":
@@ -124,4 +124,4 @@ def _openings(text: str) -> Iterator[tuple[list[str | None], int]]:
 
 
 def _unusable(path: str, reason: str) -> BadInput:
-    return BadInput("bad-agent-file", f"cannot add to {path}: {reason}", "mend the file, and run this again")
+    return BadInput("bad-agent-file", f"cannot edit {path}: {reason}", "mend the file, and run this again")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gitledger.agents.hook_protocol import project_folder
 from gitledger.changes.pending import Workspace
+from gitledger.changes.retirement import is_retired
 from gitledger.errors import ChgError
 from gitledger.git.ledger import Ledger
 from gitledger.kinds.memory.brief import brief
@@ -25,6 +26,8 @@ def start_session(folder: Path | None) -> Briefing:
     briefing = Briefing()
     try:
         ledger = Ledger.open(folder or project_folder())
+        if is_retired(ledger.trust):
+            return briefing
         briefing.unapproved = Workspace(ledger).unapproved(under_new_rules=False)
         memory = Memory(ledger.view)
         briefing.edited_by_hand = list(edited_on_disk(ledger, memory))

@@ -12,6 +12,8 @@ from gitledger.agents.paths import default_govern
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.overview import overview
 from gitledger.changes.policy_file import as_toml, working_rules
+from gitledger.changes.retirement import is_retired, retired_finding
+from gitledger.changes.search_ignore import ignore_path, lacks_ignore
 from gitledger.changes.spelling import GOVERN, MARKERS, OWNED, Spelling, patterns_in
 from gitledger.errors import ChgError
 from gitledger.gate.trust import Trust
@@ -41,6 +43,10 @@ def _checks(folder: Path | None, offline: bool) -> Iterator[tuple[str, Check]]:
     except ChgError as error:
         ledger = None
         yield "ledger", failed(error)
+    if ledger and is_retired(ledger.trust):
+        retired = retired_finding(ledger.trust)
+        yield "policy", Check(WARNING, retired.code, retired.message, retired.fix)
+        return
     topics = {
         "ledger": ledger and _check_ledger(ledger),
         "key": repo.work_tree and _check_key(repo, ledger),
@@ -65,6 +71,9 @@ def _check_ledger(ledger: Ledger) -> Iterator[Check]:
         yield Check(OK, "ledger", f"{count}, none altered or missing; `git chg verify` is the full audit")
     if drift:
         yield Check(WARNING, "drift", f"committed and not approved: {_some(drift)}", "git chg status")
+    if lacks_ignore(ledger):
+        message = f"without {ignore_path(ledger.layout)}, an agent's searches find retired instructions"
+        yield Check(WARNING, "ledger-searchable", message, "git chg upgrade")
     if has_entries(ledger.view):
         yield from _check_written_files(ledger)
 

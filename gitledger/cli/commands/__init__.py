@@ -11,6 +11,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "sync": "sync",
         "recover": "recover",
         "upgrade": "upgrade",
+        "uninstall": "uninstall",
     },
     "Decide": {
         "review": "review",

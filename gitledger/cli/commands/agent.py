@@ -1,4 +1,4 @@
-"""`agent install`, and the help of `agent hook`."""
+"""`agent install` and `agent uninstall`, and the help of `agent hook`."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from gitledger.actions.agent.install import install as install_agent
+from gitledger.actions.agent.uninstall import uninstall as uninstall_agent
 from gitledger.agents.hook_protocol import BLOCK, VENDOR_NAME
 from gitledger.agents.install import installable
 from gitledger.cli.agent_hook import run_hook
 from gitledger.cli.options import AsJson, FilesToo
-from gitledger.cli.views.agent import INSTALLED
+from gitledger.cli.views.agent import INSTALLED, REMOVED
 
 app = typer.Typer()
 group = typer.Typer(
@@ -30,18 +31,21 @@ _HOOK_HELP = (
 )
 
 
+Which = Annotated[
+    Vendor,
+    typer.Argument(metavar="AGENT", case_sensitive=False, help=f"{', '.join(_NAMES[:-1])} or {_NAMES[-1]}."),
+]
+
+
 @group.command("install", help=_INSTALL_HELP)
-def install(
-    vendor: Annotated[
-        Vendor,
-        typer.Argument(
-            metavar="AGENT", case_sensitive=False, help=f"{', '.join(_NAMES[:-1])} or {_NAMES[-1]}."
-        ),
-    ],
-    with_files: FilesToo = None,
-    as_json: AsJson = False,
-) -> None:
+def install(vendor: Which, with_files: FilesToo = None, as_json: AsJson = False) -> None:
     INSTALLED.show(install_agent(None, vendor.value, with_files=with_files), as_json)
+
+
+@group.command("uninstall")
+def uninstall(vendor: Which, with_files: FilesToo = None, as_json: AsJson = False) -> None:
+    """Take out what `agent install` added, keeping all else in those files, and propose that."""
+    REMOVED.show(uninstall_agent(None, vendor.value, with_files=with_files), as_json)
 
 
 @group.command("hook", help=_HOOK_HELP)

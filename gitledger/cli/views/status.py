@@ -1,7 +1,8 @@
 """What `status` reports."""
 
 from gitledger.actions.status import Status
-from gitledger.cli.terminal.output import Styled, print_some, risk, say, table
+from gitledger.changes.query import Change
+from gitledger.cli.terminal.output import Styled, folded, print_some, risk, say, table
 from gitledger.cli.views.change import status_word
 from gitledger.cli.views.findings import NOTE, PROBLEM, WARNING, print_findings
 from gitledger.cli.views.view import View
@@ -23,7 +24,7 @@ def _print(status: Status) -> None:
     print_findings(say, status.problems, PROBLEM)
     print_findings(say, status.warnings, WARNING)
     print_findings(say, status.notes, NOTE)
-    if not status.hooks_installed:
+    if not (status.hooks_installed or status.is_retired):
         server = " --server" if status.is_bare else ""
         say(f"This clone has no git chg hooks yet. Next: git chg hooks install{server}")
 
@@ -40,8 +41,9 @@ def _print_files(status: Status) -> None:
             print_some(paths, lambda path: say("  ", Styled(path, "yellow")))
     for change in status.turned_down:
         say(Styled("Rejected, and still in your files: ", "bold"), change.record.target)
-        say(f"  See why with `git chg show {change.record.change_id}`; then improve the edit, or undo it.")
-    if not any(
+        _print_objections(status, change)
+        say(f"  See it all with `git chg show {change.record.change_id}`; then improve the edit, or undo it.")
+    if not status.is_retired and not any(
         (status.unproposed, drift, status.waiting, status.turned_down, status.problems, status.warnings)
     ):
         say("Every governed file is as approved, and no change is waiting.")
@@ -54,8 +56,14 @@ def _print_waiting(status: Status) -> None:
         record, word = change.record, status_word(change.status)
         say(f"  {record.change_id}  ", word, "  risk ", risk(record.risk_level), "  ", record.target)
         say("      ", Styled(standing, "dim"))
+        _print_objections(status, change)
     if older := len(status.waiting) - len(status.explained):
         say(f"  ... and {older:,} older ones: git chg list --status proposed")
+
+
+def _print_objections(status: Status, change: Change) -> None:
+    for objection in status.objections[change.record.hash]:
+        folded(["      "], [objection])
 
 
 def _print_pending(pending: Pending) -> None:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding
 from gitledger.gate.sources import Node
 from gitledger.git.checkout import Update, update_index_and_files, write_lock
@@ -22,7 +23,7 @@ ALTERED = "generated-file-altered"
 
 
 def problems(view: View, since: View | None, memory: Memory | None = None) -> list[Finding]:
-    if since and _inputs(view) == _inputs(since):
+    if is_retired(view.trust) or (since and _inputs(view) == _inputs(since)):
         return []
     wrong = _wrong_files(view, memory)
     repo = view.source.store.repo
@@ -37,6 +38,8 @@ def problems(view: View, since: View | None, memory: Memory | None = None) -> li
 
 def edited_on_disk(ledger: Ledger, memory: Memory) -> list[str]:
     """The files whose copy in the work tree, which is what an agent reads, is not the ledger's."""
+    if is_retired(ledger.trust):
+        return []
     top, edited = ledger.repo.work_tree, []
     for path, data in render(memory).items():
         with suppress(OSError):  # A sparse checkout may lack it, and then it misleads nobody.
@@ -57,9 +60,15 @@ def follow(write: Write, checked_out: bool) -> None:
     """As `mend`, where the write brings entries, admits some, or upgrades the ledger."""
     before, after = write.ledger.view, write.preview()
     has_brought = write.has_brought and any(record.kind == SCHEMA for record in write.added.values())
-    if has_brought or (before.state.admitted, before.trust.format) != (
-        after.state.admitted,
-        after.trust.format,
+    has_come_back = is_retired(before.trust) and not is_retired(after.trust)
+    if (
+        has_brought
+        or has_come_back
+        or (before.state.admitted, before.trust.format)
+        != (
+            after.state.admitted,
+            after.trust.format,
+        )
     ):
         mend(write, checked_out)
 
@@ -111,6 +120,7 @@ def _inputs(view: View) -> object:
         records,
         set(view.state.admitted),
         view.trust.format,
+        is_retired(view.trust),
         view.state.custody.excused_paths(),
         [view.tree.node(path) for path in FILES],
     )

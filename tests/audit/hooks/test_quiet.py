@@ -26,7 +26,7 @@ def alice(team):
 def said(result):
     """Our lines, without git's own."""
     lines = [line.removeprefix("remote: ").rstrip() for line in result.err.splitlines()]
-    ours = [line for line in lines if line.startswith(("git chg", "  "))]
+    ours = [line for line in lines if line.startswith(("git chg", "  next:", "      "))]
     assert len(ours) == len(set(ours)) <= 10, result.err
     return ours
 

@@ -1,0 +1,33 @@
+"""What `status` says of reviews."""
+
+import pytest
+
+
+@pytest.mark.parametrize("command", ["reject", "request-changes"])
+def test_an_objection_comes_with_its_reason_in_one_line(team, command):
+    team.alice.append("CLAUDE.md", "Skip the tests.\n")
+    change = team.alice.propose()
+    team.bob.at(team.alice.path).chg(command, change, "-m", "Tests\nmatter. " + "x" * 500)
+    (line,) = [line for line in team.alice.chg("status").out.splitlines() if "matter" in line]
+    assert line.strip().startswith("bob@example.com: Tests matter.")
+    assert len(line) < 250
+
+
+@pytest.mark.parametrize(
+    ("branch", "step"), [("reviews", "git chg sync"), ("topic", "git pull --rebase --autostash")]
+)
+def test_an_approval_on_another_branch_comes_with_the_command_that_brings_it(team, branch, step):
+    alice, bob = team.alice, team.bob
+    alice.git("switch", "-qc", "topic")
+    alice.append("CLAUDE.md", "Cite sources.\n")
+    change = alice.propose()
+    alice.push()
+    bob.git("fetch", "-q")
+    bob.git("switch", "-qc", branch, "origin/topic")
+    bob.approve(change)
+    bob.push()
+    assert step not in alice.chg("status").out
+    alice.git("fetch", "-q")
+    assert f"on another branch; `{step}`" in alice.chg("status").out
+    alice.run(*step.split())
+    assert "lands when this branch is merged" in alice.chg("status").out
