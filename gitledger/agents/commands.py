@@ -1,7 +1,8 @@
 """The words of a command or a script that stand for a file which it runs or reads, and not for a mention."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from gitledger.agents.definitions import known
@@ -25,7 +26,7 @@ _READERS = ("cat", "head", "tail", "Get-Content")
 _SHELL_SCRIPT = re.compile(r"#![^\n]{0,80}(?:sh|powershell)\b")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".ps1", ".py", ".js", ".cjs", ".mjs", ".ts", ".mts", ".rb")
 _DATA_ENDINGS = (".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".lock", ".sum", ".mod")
-_MESSAGE = r"(?m)(?<![^\s;&])(?:echo|printf) (?:[^\n;&|`$<]|\$(?!\()){0,2000}+(?=$|[;&])"
+_MESSAGE = r"(?m)(?<![^\s;&])(?:echo|printf) (?:[^\n;&|`$<]|\$(?!\())*+(.?)"
 _COMMENT = r'(?m)^[ \t]*+(?:(?:#|//|\* ).*|"""(?s:.{0,20000}?)""")'
 _STRING = r""""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`"""
 _USES_A_FILE = (
@@ -36,8 +37,7 @@ _USES_A_FILE = (
 
 def programs_in(command: str) -> list[str]:
     """The scripts that it starts, directly or through an interpreter."""
-    started = (_program(words) for words in _steps(command))
-    return [words[0] for words in started if words and _may_be_a_program(words[0])]
+    return [words[0] for words in _started(command) if _may_be_a_program(words[0])]
 
 
 def folders_run_by(argv: list[str]) -> list[str]:
@@ -49,7 +49,11 @@ def folders_run_by(argv: list[str]) -> list[str]:
 
 def files_in_command(command: str) -> list[str]:
     """Any argument may be a program's rules or prompt, unless it is a file that every project has."""
-    return [*_used(command), *(word for word in _arguments(command) if not _is_common(word))]
+    arguments = [word for word in _arguments(command) if not _is_common(word)]
+    for words in _started(command):
+        if len(words) > 1 and "/" in words[0] and words[1][0].isalpha():  # A wrapper, and what it starts.
+            arguments.append(posixpath.join(posixpath.dirname(words[0]), words[1]))
+    return [*_used(command), *arguments]
 
 
 def files_in_script(folder: str, text: str) -> list[str]:
@@ -57,7 +61,7 @@ def files_in_script(folder: str, text: str) -> list[str]:
     if _SHELL_SCRIPT.match(text) or not text.startswith("#!"):
         return [*_used(text), *filter(_may_be_a_dependency, _arguments(text))]
     found: list[str] = []
-    for line in re.sub(_COMMENT, "", text).split("\n"):
+    for line in dict.fromkeys(re.sub(_COMMENT, "", text).split("\n")):
         uses_a_file = re.search(_USES_A_FILE, line[:2000])
         for string in map("".join, re.findall(_STRING, line[:2000])):
             name = re.sub(_FOLDER_VARIABLE + r"|^\{[^{}]{1,80}\}/", "./", string)
@@ -84,15 +88,23 @@ def is_script(path: str, text: str) -> bool:
     return text.startswith("#!") or path.lower().endswith((".sh", ".bash", ".zsh"))
 
 
-def _steps(command: str) -> Iterator[list[str]]:
+@lru_cache(maxsize=1)
+def _started(command: str) -> list[list[str]]:
+    """The words of each step, from its program on."""
     plain = re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(_without_talk(command)))
-    return (re.findall(r"[^\s<>()]+", step) for step in shell.steps(plain, substitutions=True))
+    steps = dict.fromkeys(shell.steps(plain, substitutions=True))
+    programs = (
+        _program(re.findall(r"[^\s<>()]+", step))
+        for step in steps
+        if "." in step or "/" in step or "-m " in step
+    )
+    return list(filter(None, programs))
 
 
 def _without_talk(command: str) -> str:
     """Without comments, messages that only print, and the files that output goes to."""
     command = re.sub(r"(?m)^[ \t]*+#.*", "", command)
-    command = re.sub(_MESSAGE, "", command)
+    command = re.sub(_MESSAGE, lambda said: said[1] if said[1] in ("", ";", "&") else said[0], command)
     return re.sub(r"(?<=[\s\d])>>?[ \t]*+[^\s;&|(]++", " ", command)
 
 
@@ -109,8 +121,7 @@ def _program(words: list[str]) -> list[str]:
 
 def _used(command: str) -> list[str]:
     """What it starts, and what it prints: the output of a hook is put before the agent."""
-    steps = (_program(words) for words in _steps(command))
-    printed = (word for words in steps if words and words[0] in _READERS for word in words[1:])
+    printed = (word for words in _started(command) if words[0] in _READERS for word in words[1:])
     return [*programs_in(command), *filter(_may_be_a_path, printed)]
 
 
@@ -119,7 +130,7 @@ def _arguments(command: str) -> list[str]:
     quoted = re.findall(r'"([^"\n]{1,300} [^"\n]{1,300})"', command[:2000])
     words = shell.loose_words(re.sub(_FOLDER_VARIABLE, "./", shell.without_quotes(command)))
     words += [re.sub(_FOLDER_VARIABLE, "./", phrase) for phrase in quoted if "/" in phrase]
-    return list(filter(_may_be_a_path, words))
+    return list(filter(_may_be_a_path, dict.fromkeys(words)))
 
 
 def _may_be_a_path(word: str) -> bool:

@@ -31,7 +31,7 @@ _AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
 # Where this is not found in Markdown, nor a vendor's own syntax, the file loads nothing.
 _MAY_LOAD = r"@|file:|```!|\nhooks:"
 _IN_OWN_FOLDER = rf"\$\{{?(?:{'|'.join(OWN_FOLDER_VARIABLES)})\}}?/([\w./-]{{0,300}}\w)"
-_TOLD_TO_RUN = r"(?i)\b(?:run|execute|invoke)s?:? (?:the )?(?:script )?`([^`\n]{1,300})`"
+_TOLD_TO_RUN = r"(?i)(?<!never )(?<!not )\b(?:run|execute|invoke):? (?:the )?(?:script )?`([^`\n]{1,300})`"
 _parsed = lru_cache(maxsize=1)(parse_markdown)  # A page is read for its imports, its links and its commands.
 _SHELL_FENCES = ("sh", "bash", "zsh", "shell", "console", "powershell", "pwsh")
 
@@ -84,7 +84,11 @@ def _plugin_parts(path: str, data: Any) -> list[str]:
             local = [one for one in strings(list(sources)) if re.match(r"\./|\.$|\w[\w.-]*/", one)]
             folders = [path[: -len(name)] + one for one in (local if name in known().marketplaces else ["."])]
             break
-    parts = (posixpath.normpath(f"{folder}/{part}") for folder in folders for part in known().plugin_parts)
+    parts = (
+        posixpath.normpath(f"{folder}/{part}")
+        for folder in folders[:_MAX_CANDIDATES]
+        for part in known().plugin_parts
+    )
     return [part for part in dict.fromkeys(parts) if not part.startswith("../")]
 
 

@@ -66,8 +66,8 @@ def take_inventory(survey: Survey, policy: str, entering: dict[str, str]) -> Inv
 
 
 def _what(survey: Survey, path: str) -> str | None:
-    sign = survey.sign_of(path)
-    return sign and (sign.what if sign.is_sure else f"perhaps {sign.what}")
+    sign = survey.sign_of(path, all_code=True)
+    return sign and (sign.what if sign.is_sure else f"may hold {sign.what}")
 
 
 def _beside(path: str, signed: dict[str, str]) -> str:

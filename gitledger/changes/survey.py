@@ -39,15 +39,12 @@ class Survey:
         scope = Scope(rules, self.modes)
         return {path for path, mode in self.modes.items() if scope.governs(path, mode)}
 
-    def sign_of(self, path: str) -> signs.Sign | None:
-        """Only of what is committed, and on this disk: a partial clone would fetch file after file."""
-        store, node = (
-            self.checkout.source.store,
-            signs.is_worth_reading(path) and self.checkout.tree.node(path),
-        )
-        if not node or node.mode not in (FILE, EXECUTABLE) or not store.has(node.oid):
-            return None
-        return signs.sign_in(path, store.read(node.oid)) if store.size(node.oid) <= signs.MAX_BYTES else None
+    def sign_of(self, path: str, all_code: bool = False) -> signs.Sign | None:
+        content = self._committed(path) if signs.is_worth_reading(path, all_code) else None
+        sign = None if content is None else signs.sign_in(path, content)
+        if not (sign and sign.is_sure) and (module := self._loaded_prompts.get(path)):
+            return signs.Sign(f"a prompt that {module} loads")
+        return sign
 
     def without_namesakes(self, policy: str) -> str:
         """Exempts the pages that only our own patterns take for an agent's files."""
@@ -65,6 +62,23 @@ class Survey:
         entering = sorted(self.governed(self.rules(policy)) - start)
         return Extended(policy, {path: why.get(path) or agent_name(path) or "" for path in entering})
 
+    def _committed(self, path: str) -> bytes | None:
+        """Only what is on this disk: a partial clone would fetch file after file."""
+        store, node = self.checkout.source.store, self.checkout.tree.node(path)
+        if not node or node.mode not in (FILE, EXECUTABLE) or not store.has(node.oid):
+            return None
+        return store.read(node.oid) if store.size(node.oid) <= signs.MAX_BYTES else None
+
+    @cached_property
+    def _loaded_prompts(self) -> dict[str, str]:
+        """By path, the module. A name counts from the top, or anywhere below the module's folder."""
+        found: dict[str, str] = {}
+        for module in sorted(filter(signs.is_code, self.modes)):
+            for name in signs.prompts_loaded_by(self._committed(module) or b""):
+                near = [path for path in self._below.get(folder_of(module), ()) if path.endswith(f"/{name}")]
+                found |= dict.fromkeys(near or [name], module)
+        return found
+
     def _with_new_names(self, policy: str) -> str:
         """A later release knows more names."""
         rules = self.rules(policy)
@@ -74,18 +88,23 @@ class Survey:
 
     def _with_signs(self, policy: str, why: dict[str, str]) -> str:
         rules = self.rules(policy)
-        governed, patterns = self.governed(rules), list[str]()
-        for path in sorted(self.modes.keys() - governed):
-            if (sign := self.sign_of(path)) and sign.is_sure and not is_left_out(rules, path):
-                folder = folder_of(path)
+        governed, scope, patterns = self.governed(rules), Scope(rules, self.modes), set[str]()
+        for path in sorted(self.modes):
+            is_known = path in governed and (agent_name(path) or scope.in_marked_folder(path))
+            sign = None if is_known else self.sign_of(path)
+            if not sign or not sign.is_sure or is_left_out(rules, path):
+                continue
+            folder = folder_of(path)
+            globs = tuple(pattern_for(folder) + glob for glob in sign.beside if folder)
+            for glob in set(globs) - patterns:
+                matching = (one for one in self._matching(glob, folder) if one not in governed)
+                if new := [one for one in matching if not (_steers_nothing(one) or is_left_out(rules, one))]:
+                    patterns.add(glob)
+                    why |= {one: why.get(one, sign.what) for one in new}
+            if path not in governed:
                 why[path] = sign.what
-                globs = {pattern_for(folder) + glob for glob in sign.beside if folder}
-                beside = {glob: self._matching(glob, folder) for glob in globs.difference(patterns)}
-                for glob, paths in sorted(beside.items()):
-                    patterns += [glob] if paths else []
-                    why |= {one: sign.what for one in paths if one not in why}
-                if not compile_patterns(tuple(globs)).match(path):
-                    patterns.append(pattern_for(path))
+                if not compile_patterns(globs).match(path):
+                    patterns.add(pattern_for(path))
         return self._adding(policy, self._shortened(patterns, governed), _steers_nothing)
 
     def _with_hops(

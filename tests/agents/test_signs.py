@@ -11,7 +11,9 @@ HOOKS = '{"hooks": {"preToolUse": [{"bash": "./guard.sh"}]}}'
 
 
 def steers(path, text):
-    sign = is_worth_reading(path) and sign_in(path, text if isinstance(text, bytes) else text.encode())
+    sign = is_worth_reading(path, all_code=True) and sign_in(
+        path, text if isinstance(text, bytes) else text.encode()
+    )
     return bool(sign and sign.is_sure)
 
 
@@ -31,6 +33,7 @@ def steers(path, text):
         ("jobs/triage.md", "---\non: issues\nengine: copilot\n---\nLabel the issue.\n"),
         ("kit/hooks/guard/hooks.json", HOOKS),
         ("conf/tools.json", '{\n  "mcpServers": {"a": {"command": "a"}}}'),
+        ("tools/find.yaml", "tools:\n  find:\n    description: Finds.\n    parameters: []\n"),
         ("kit/plugin.json", '{"name": "kit", "skills": ["./s"]}'),
         (".github/workflows/review.yml", "steps:\n  - uses: anthropics/claude-code-action@v1\n"),
     ],
@@ -51,6 +54,7 @@ def test_what_steers_an_agent(path, text):
             '"""Asks the user a question on the terminal, and then waits for the answer."""\n',
         ),
         ("shell/prompt.py", "def ask():\n    return input('> ')\n"),
+        ("app/clerk.py", f'CLERK = """{PERSONA}"""\n'),
         ("NOTES.md", "# Notes\n\nThe ferry leaves at nine.\n\n" + PERSONA),
         ("conf/shell.yaml", "prompt: '> '\n"),
         ("runs/0001.json", '[{\n"role": "system",\n"content": "x"}]'),
@@ -94,6 +98,11 @@ def test_what_a_script_depends_on(script, expected):
     assert set(references("run.sh" if script[0] != "#" else "run", script.encode())) == expected
 
 
+def test_a_hook_may_start_its_script_through_a_wrapper():
+    config = b'{"hooks": {"Stop": [{"command": "kit/launch.cmd on-stop"}]}}'
+    assert {"kit/launch.cmd", "kit/on-stop"} == set(references("settings.json", config))
+
+
 def test_a_bare_name_in_a_program_is_looked_for_beside_it_only():
     assert "main.py" not in (found := references("kit/scan", (PY + 'ENTRIES = ["main.py"]').encode()))
     assert "kit/main.py" in found
@@ -116,7 +125,7 @@ def test_a_folder_counts_only_if_it_is_run(server, is_run):
 def test_a_skill_calls_for_what_it_runs_and_not_for_what_it_mentions():
     page = (
         "Run `tools/a.sh`, or `python tools/b.py x`. Read ${CLAUDE_PLUGIN_ROOT}/notes/c.md.\n"
-        "The code is in `src/app.py`.\n"
+        "The code is in `src/app.py`, which runs `src/db.py`. Never run `tools/e.sh`.\n"
         "```bash\ntools/d.sh\nuv run pytest tests/test_a.py\n./gradlew test\n```\n"
         "```\nsrc/main.py  the entry\n```\n```python\nos.path\n```\n"
     )

@@ -38,6 +38,8 @@ def test_prompts_plugins_and_scripts_are_found_and_nothing_else(world):
     steering = PLUGIN | {
         "app/prompts/greet.j2": "Greet {{ name }}.\n",
         "crew/clerk.agent.md": "Sell tickets.\n",
+        "app/data/ferries.md": "There are two ferries.\n",
+        "kit/hooks/shared.py": "LIMIT = 1\n",
         "skills/tidy/SKILL.md": "```sh\nsh tools/tidy.sh\n```\nThe code is in `app/main.py`.\n",
         "tools/tidy.sh": "cp uv.lock README.md /tmp\nls docs/\n",
         ".cursor/worktrees.json": '{"setup-worktree": ["./tools/setup.sh"]}',
@@ -47,7 +49,10 @@ def test_prompts_plugins_and_scripts_are_found_and_nothing_else(world):
         ".github/copilot/settings.json": "{}",
     }
     others = ["app/main.py", "app/prompts/__init__.py", "uv.lock", "README.md", "docs/a.md", "kit/README.md"]
-    alice = adopted(world, steering | dict.fromkeys(others, "x\n"))
+    code = 'SYSTEM_PROMPT = (DATA / "ferries.md").read_text()\nHELP = open("help.md").read()\n'
+    alice = adopted(
+        world, steering | dict.fromkeys(others, "x\n") | {"app/main.py": code, "app/help.md": "x"}
+    )
     governed = listed(alice)
     assert governed.keys() == steering.keys()
     assert governed["tools/tidy.sh"]["why"] == "used by skills/tidy/SKILL.md"
