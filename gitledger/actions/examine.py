@@ -1,9 +1,9 @@
 """Reading one change: all that a reviewer sees of it, and the forms in which it is recorded."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gitledger.changes.contents import content_after, edits_of
+from gitledger.changes.contents import content_after
 from gitledger.changes.crossing import Crossing, crossing
 from gitledger.changes.query import (
     Change,
@@ -23,6 +23,9 @@ from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.scan.model import Edit, ScanResult
+
+if TYPE_CHECKING:
+    from gitledger.changes.move_effects import Move
 
 
 class Review(NamedTuple):
@@ -54,7 +57,8 @@ class Examined(NamedTuple):
     proposer: str  # With any doubt about the signature.
     standing: str
     scan: ScanResult  # Today's: a proposer's own flags prove nothing.
-    edits: list[Edit]
+    edits: list[Edit]  # A move that is followed is one edit, at its new path.
+    moves: "list[Move]"
     earlier_objections: list[Objection]
     replaced: Replaced | None
     sections: list[Section]  # What the kinds of record add.
@@ -87,9 +91,13 @@ def as_published(folder: Path | None, change_id: str) -> Json:
 
 def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | None = None) -> Examined:
     """`approved_earlier` is a proposal that this one replaces and that the reader has approved."""
-    scan = scan_again(ledger, record)
+    from gitledger.changes.assessment import Draft, assess
+    from gitledger.changes.move_effects import followed
+
+    draft = Draft.of(ledger.view, ledger.everywhere, record)
+    scan = assess(draft, registry.annotate, ledger.landing, ledger.view.trust.policy.team_rules)
     change = describe(ledger, record, scan.risk_level)
-    edits = edits_of(ledger.view, ledger.everywhere, record) if record.files or not record.is_recovery else []
+    edits = draft.edits if record.files or not record.is_recovery else []
     objections = [] if change.landing else other_objections(ledger, record)
     held_by = holding_back(record, ledger.everywhere, ledger.trust) if objections else []
     return Examined(
@@ -98,7 +106,8 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
         proposer=signed_by(ledger, record),
         standing=standing(ledger, change),
         scan=scan,
-        edits=edits + replaced_contents(ledger, record),
+        edits=followed(edits, draft.relocation.moves) + replaced_contents(ledger, record),
+        moves=draft.relocation.moves,
         earlier_objections=[
             Objection(one, one in held_by, ledger.everywhere.entry(one)["rationale"]) for one in objections
         ],

@@ -26,6 +26,8 @@ class Definition:
     ignore_files: Sequence[str] = ()  # Each line hides a path from the agent.
     instruction_files: Sequence[str] = ()  # Names that are no command or subagent, even in a folder of those.
     prompt_endings: Sequence[str] = ()  # A file whose name ends so is a prompt that can be called.
+    read_as_beside: Sequence[str] = ()  # In a vendor's folder, yet read like that name beside the folder.
+    searched_folders: Sequence[str] = ()  # A rule in a folder below one of these counts as if it lay in it.
     server_files: Sequence[str] = ()  # May list servers with no key above them. A plan may add one here.
     permission_files: Sequence[str] = ()  # Where a plan may add a permission.
 

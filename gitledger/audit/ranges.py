@@ -7,6 +7,8 @@ from gitledger.audit.hops import new_loose_ends
 from gitledger.audit.landings import Landings, removed_keys
 from gitledger.audit.report import Report
 from gitledger.audit.skill_gate import add_skill_rulings
+from gitledger.changes.move_effects import relocation_between
+from gitledger.changes.move_scan import scan_with_moves
 from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding
 from gitledger.gate.policy import UNKNOWN_KEY
@@ -16,7 +18,6 @@ from gitledger.git.steps import difference
 from gitledger.git.view import RecordStore, View
 from gitledger.kinds import registry
 from gitledger.ledger.schema import PROPOSAL
-from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, Flag
 
 
@@ -123,10 +124,12 @@ def scan_between(start: GitTree, after: View, rules_from: View) -> list[Flag]:
         # A tree that git never wrote could show the difference one file, and a checkout another.
         if after.tree.node(path) != new:
             raise malformed_tree(after.tree.oid)
-    edits = (
+    edits = [
         Edit(path, old and source.content(old), new and source.content(new))
         for path, (old, new) in changes.items()
         if any(scope.governs(path) for scope in scopes)
         and not any(node and source.is_oversize(node) for node in (old, new))
-    )
-    return scan_edits(edits, team=rules_from.trust.policy.team_rules).risk_flags
+    ]
+    paths, trust = [edit.path for edit in edits], rules_from.trust
+    moves = relocation_between(source, (start, after.tree), paths, trust).moves
+    return scan_with_moves(edits, moves, trust.policy.team_rules).risk_flags

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from gitledger.changes.checkout_paths import OUTSIDE, Checkout
 from gitledger.changes.contents import Content, content_set_by, edits_of
+from gitledger.changes.move_effects import Move, Relocation, Surroundings, followed
+from gitledger.changes.move_scan import scan_with_moves
+from gitledger.changes.moves import may_move, moves_among
 from gitledger.changes.references import Reached, References
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.reviews import replaced_by
@@ -35,6 +39,33 @@ class Draft:
     fields: Json  # The entry so far, `files` included. What is added here is stored only when proposing.
     flags: list[Flag] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, view: View, record_store: RecordStore, change: Record) -> "Draft":
+        fields = {"files": {}, **record_store.entry(change)}
+        return cls(view, record_store, edits_of(view, record_store, change), fields)
+
+    @cached_property
+    def relocation(self) -> Relocation:
+        return Relocation(moves_among(self.edits, self.files), self._surroundings, self.view.trust)
+
+    @cached_property
+    def checkouts(self) -> tuple[Checkout, Checkout]:
+        """The branch without the change, and with it."""
+        files, view = self.files, self.view
+        edits = [edit for edit in self.edits if edit.path in files]
+        before = {edit.path: _content(files[edit.path].before, edit.before) for edit in edits}
+        after = {edit.path: _content(files[edit.path].after, edit.after) for edit in edits}
+        return _with(view, before), _with(view, after)
+
+    def _surroundings(self, side: int) -> Surroundings:
+        state, paths = self.view.state, self.files.keys()
+        return Surroundings(self.checkouts[side], {*state.approved_paths(), *paths}, state.scope(paths))
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        """By its new path, the old path of each move that is followed."""
+        return {move.new: move.old for move in self.relocation.moves if move.is_followed}
+
     @property
     def files(self) -> dict[str, FileChange]:
         return {
@@ -53,11 +84,12 @@ def assess(draft: Draft, annotate: Annotate, accepted: AcceptedLanding, team: Te
     fields = draft.fields
     # A plan's risk comes from its impact, and not from its prose.
     if "submits_plan" not in fields or fields.get("files") or fields.get("admits"):
-        draft.flags += scan_edits(draft.edits, team=team).risk_flags
+        draft.flags += scan_with_moves(draft.edits, draft.relocation.moves, team).risk_flags
     annotate(draft)
     if fields.get("files"):
         _add_flags(draft, list(_put_back(draft, accepted)), team)
         _add_what_it_leads_to(draft, team)
+        _add_what_moves_take_along(draft, team)
         _add_what_small_steps_hide(draft, accepted, team)
     return ScanResult.of(draft.flags)
 
@@ -71,9 +103,9 @@ def reassess(
     team: TeamRules | None = None,
 ) -> ScanResult:
     """Today's scan of a recorded change, whatever its proposer recorded."""
-    fields = {"files": {}, **record_store.entry(change)}
-    draft = Draft(view, record_store, edits_of(view, record_store, change), fields)
-    return assess(draft, annotate, accepted, team or view.trust.policy.team_rules)
+    return assess(
+        Draft.of(view, record_store, change), annotate, accepted, team or view.trust.policy.team_rules
+    )
 
 
 def _add_flags(draft: Draft, edits: list[Edit], team: TeamRules, above: str = "none") -> None:
@@ -106,20 +138,26 @@ def _put_back(draft: Draft, accepted: AcceptedLanding) -> Iterator[Edit]:
 def _add_what_small_steps_hide(draft: Draft, accepted: AcceptedLanding, team: TeamRules) -> None:
     """Scans from the last text that was accepted with a person's approval, in case the sum is worse."""
     edits, files, levels = [], draft.files, [ScanResult.of(draft.flags).risk_level]
-    for edit in draft.edits:
-        start = files.get(edit.path)
+    store = draft.record_store
+
+    @cache
+    def origins_in(name: str) -> dict[str, str]:
+        change = store.get(name)
+        return Draft.of(draft.view, store, change).origins if change and may_move(change) else {}
+
+    for edit in followed(draft.edits, draft.relocation.moves):
+        path = draft.origins.get(edit.path, edit.path)
+        first = start = files.get(path)
         for _ in range(_MOST_STEPS_BACK):
-            base = draft.record_store.get(start.base) if start else None
-            if (
-                not base
-                or edit.path not in base.files
-                or ((landed := accepted(base.hash)) and landed.approvers)
-            ):
+            base = store.get(start.base) if start else None
+            if not base or path not in base.files or ((landed := accepted(base.hash)) and landed.approvers):
                 break
-            start = base.files[edit.path]
+            if not base.files[path].before:
+                path = origins_in(base.hash).get(path, path)
+            start = base.files[path]
             levels.append(base.risk_level)
-        if start and start != files[edit.path]:
-            earlier = content_set_by(draft.view, draft.record_store, start.base, edit.path, start.before)
+        if start and start != first:
+            earlier = content_set_by(draft.view, store, start.base, path, start.before)
             edits.append(edit._replace(before=earlier))
     _add_flags(draft, edits, team, above=max(levels, key=RISK_LEVELS.index))
 
@@ -128,12 +166,12 @@ def _add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
     """An import or a link brings text before the agent, or takes it away, without changing that text."""
     view, files = draft.view, draft.files
     edits = {edit.path: edit for edit in draft.edits if edit.path in files}
-    old_files = _with(view, {path: _content(files[path].before, edit.before) for path, edit in edits.items()})
-    new_files = _with(view, {path: _content(files[path].after, edit.after) for path, edit in edits.items()})
+    (old_files, new_files), moves = draft.checkouts, draft.relocation.moves
     # An edited file may be what a link stands for, and is then read as that kind of file.
     links = [path for path, one in view.state.approved.items() if mode_of(one.version or "") == SYMLINK]
     scope, starts = view.state.scope(edits), [*edits, *links]
     before, after = (_all_reached(References(one, scope), starts) for one in (old_files, new_files))
+    moved = {path: move for move in moves for path in (move.old, move.new)}
     hidden = []
     for name in sorted(before.keys() | after.keys()):
         old, new = before.get(name), after.get(name)
@@ -144,11 +182,43 @@ def _add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
         is_link = any(one and one.hop.path != name for one in (old, new))
         old_text = _text(old_files, old) if old else own.before if is_link else None
         new_text = _text(new_files, new) if new else own.after if is_link else None
-        if old_text != new_text and (edit := Edit(name, old_text, new_text)) != own:
+        if (
+            old_text != new_text
+            and (edit := Edit(name, old_text, new_text)) != own
+            and not _is_one_move(old, new, moved)
+        ):
             hidden.append(edit)
         if new and new.is_loaded and new != old:
             _flag_if_out_of_control(draft, new)
     _add_flags(draft, hidden, team)
+
+
+def _add_what_moves_take_along(draft: Draft, team: TeamRules) -> None:
+    """What a file loads goes in and out of force with it, even from where it always lay."""
+    if not (moves := draft.relocation.moves):
+        return
+    files = draft.files
+    scope, added_or_deleted = (
+        draft.view.state.scope(files),
+        {path for path in files if not all(files[path][1:])},
+    )
+
+    def loaded(checkout: Checkout, starts: list[str]) -> Iterator[tuple[str, bytes | None]]:
+        for name, one in sorted(_all_reached(References(checkout, scope), starts).items()):
+            if one.is_loaded and one.hop.path not in added_or_deleted:
+                yield name, _text(checkout, one)
+
+    old_files, new_files = draft.checkouts
+    entering = loaded(new_files, [move.new for move in moves if move.enters])
+    leaving = loaded(old_files, [move.old for move in moves if move.leaves])
+    _add_flags(draft, [Edit(name, None, text) for name, text in entering], team)
+    _add_flags(draft, [Edit(name, text, None) for name, text in leaving], team)
+
+
+def _is_one_move(old: Reached | None, new: Reached | None, moved: dict[str, Move]) -> bool:
+    """Then it has been scanned already, under each of its names."""
+    found = {moved.get(one.hop.path) for one in (old, new) if one}
+    return len(found) == 1 and None not in found
 
 
 def _content(version: Version, data: bytes | None) -> Content | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gitledger.agents.paths import change_type
 from gitledger.changes.assessment import Annotate, Draft, assess
 from gitledger.changes.contents import Content, content_set_by
+from gitledger.changes.move_effects import followed
 from gitledger.errors import BadInput, Refused
 from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.git.source import too_large
@@ -97,12 +98,12 @@ def _add(write: Write, edits: list[Edit], content_fields: Json, details: Details
         "proposed_at": now(),
         "change_type": details.change_type or _inferred_type(view, edits),
         "rationale": need_reason(details.why, details.allow_secret),
-        "diff_summary": _diff_summary(edits),
         **content_fields,
         **details.fields,
         **({"agent": details.agent} if details.agent else {}),
     }
     draft = Draft(view, write.with_added(), edits, fields, list(details.flags))
+    fields["diff_summary"] = _diff_summary(followed(edits, draft.relocation.moves))
     result = assess(draft, details.annotate, write.ledger.landing, view.trust.policy.team_rules)
     level = max(result.risk_level, fields.get("risk_level", "none"), key=schema.RISK_LEVELS.index)
     return write.add(draft.fields | result.to_json() | {"risk_level": level})

@@ -1,7 +1,7 @@
 """Which files a change moves. Each reader works that out from the contents, and no entry can claim it.
 
 A move pairs a path that goes with a path that comes, each at most once. So a copy is a new file, and two
-files that swap their contents are two edits.
+files that swap their contents are two edits. A link never moves: from another folder it leads elsewhere.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -11,17 +11,24 @@ from gitledger.git.similar import similar_pairs
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.record import Record
 from gitledger.ledger.versions import EXECUTABLE, FILE, FileChange, mode_of
+from gitledger.scan.content import MAX_BYTES
 from gitledger.scan.model import Edit
 
 Moves = dict[str, str]  # Old path: new path.
 _Group = tuple[list[str], list[str]]  # Paths that go, and paths that come.
 _MOST_COMPARISONS = 250_000
+_BATCH = 100
+
+
+def may_move(change: Record) -> bool:
+    """Told without reading any content."""
+    files = change.files.values()
+    return any(one.before and not one.after for one in files) and any(not one.before for one in files)
 
 
 def moves_of(view: View, record_store: RecordStore, change: Record) -> Moves:
     """Of a recorded change. A file whose earlier content this clone cannot find is not known to move."""
-    files = change.files.values()
-    if not (any(one.before and not one.after for one in files) and any(not one.before for one in files)):
+    if not may_move(change):
         return {}
     return moves_among(edits_of(view, record_store, change._replace(admits=())), change.files)
 
@@ -39,19 +46,19 @@ def moves_among(edits: Iterable[Edit], files: Mapping[str, FileChange]) -> Moves
 
 def find_moves(gone: Mapping[str, Content], come: Mapping[str, Content]) -> Moves:
     """Equal contents pair first, and then those that are at least half alike."""
-    contents, moves = {**gone, **come}, Moves()
+    contents = {path: data for path, (mode, data) in {**gone, **come}.items() if mode in (FILE, EXECUTABLE)}
+    moves = Moves()
 
     def identity(path: str) -> Hashable:
-        mode, data = contents[path]
-        return FILE if mode == EXECUTABLE else mode, data or _tail(path, 1)  # All empty files are equal.
+        return contents[path] or _tail(path, 1)  # All empty files are equal.
 
     def left(paths: Iterable[str], taken: Iterable[str]) -> list[str]:
-        rest = sorted(set(paths).difference(taken))
-        return [path for path in rest if contents[path].mode in (FILE, EXECUTABLE) and contents[path].data]
+        rest = sorted((contents.keys() & paths).difference(taken))
+        return [path for path in rest if 0 < len(contents[path]) <= MAX_BYTES]
 
-    for group in _grouped((sorted(gone), sorted(come)), identity):
+    for group in _grouped((sorted(contents.keys() & gone), sorted(contents.keys() & come)), identity):
         moves.update(_by_likest_name(group))
-    for old, new in _small_groups((left(gone, moves), left(come, moves.values()))):
+    for old, new in _batches(_small_groups((left(gone, moves), left(come, moves.values())))):
         pairs = similar_pairs([gone[path].data for path in old], [come[path].data for path in new])
         moves.update((old[source], new[target]) for source, target in pairs)
     return dict(sorted(moves.items()))
@@ -77,6 +84,18 @@ def _small_groups(group: _Group) -> Iterator[_Group]:
             yield group
         else:
             waiting += [(one, parts + 1) for one in _by_tail(group, parts)]
+
+
+def _batches(groups: Iterable[_Group]) -> Iterator[_Group]:
+    """Each call of libgit2 has a cost of its own, so tiny groups share one."""
+    batch: _Group = ([], [])
+    for old, new in groups:
+        if batch[0] and sum(map(len, (*batch, old, new))) > _BATCH:
+            yield batch
+            batch = ([], [])
+        batch = (batch[0] + old, batch[1] + new)
+    if batch[0]:
+        yield batch
 
 
 def _by_tail(group: _Group, parts: int) -> list[_Group]:

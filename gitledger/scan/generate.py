@@ -61,7 +61,7 @@ def _rules_page() -> str:
         "",
         "## Flags from other commands",
         "",
-        "These appear on a proposal, never in `scan`, and a team cannot regrade them.",
+        "These appear on a proposal, and a team cannot regrade them. `scan` gives only those about moves.",
         "",
         *table(
             ("id", "at most", "flags"),

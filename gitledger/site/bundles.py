@@ -8,9 +8,11 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from gitledger.changes.assessment import Draft
 from gitledger.changes.blame import blame
+from gitledger.changes.moves import may_move
 from gitledger.changes.trail import Renames
-from gitledger.errors import BadInput
+from gitledger.errors import BadInput, Refused
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
@@ -63,14 +65,25 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
 
 def _entry_bundles(evidence: Evidence, shards: int) -> dict[str, Json]:
     names = [*(f"changes-{n}" for n in range(shards)), *(page.name for page in PAGES), "other"]
-    bundles: dict[str, Json] = {name: {"entries": {}, "blobs": {}, "rows": []} for name in names}
+    bundles: dict[str, Json] = {name: {"entries": {}, "blobs": {}, "moves": {}, "rows": []} for name in names}
     for record in evidence.records:
         bundle = bundles[_bundle_of(record, shards)]
         bundle["entries"][record.hash] = _stored(
             evidence, evidence.view.layout.entry_path(record.hash)
         ).decode()
         bundle["blobs"] |= _blobs(evidence, record)
+        if moves := _moves(evidence, record):
+            bundle["moves"][record.hash] = moves
     return bundles
+
+
+def _moves(evidence: Evidence, record: Record) -> list[tuple[str, str]]:
+    """Those that a diff follows. The page takes only the pairs from here, and compares the texts itself."""
+    try:
+        origins = Draft.of(evidence.view, evidence.view, record).origins if may_move(record) else {}
+    except Refused:  # Its contents are missing, which the page says.
+        return []
+    return [(old, new) for new, old in origins.items()]
 
 
 def _bundle_of(record: Record, shards: int) -> str:

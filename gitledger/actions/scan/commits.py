@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitledger.actions.scan.files import UNREADABLE, Approved, approved_rules, chooser
+from gitledger.changes.move_effects import Move, relocation_between
 from gitledger.errors import BadInput
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
@@ -18,8 +19,8 @@ _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 def read_change(
     folder: Path | None, paths: Sequence[Path], revisions: str | None
-) -> tuple[list[Edit], Approved, int]:
-    """The edits, the team's rules as approved before them, and how many changed files were left out."""
+) -> tuple[list[Edit], list[Move], Approved, int]:
+    """The edits, their moves, the team's rules as approved before them, and how many files were left out."""
     repo = Repo(folder)
     store = ObjectStore(repo)
     if revisions is None:
@@ -44,7 +45,8 @@ def read_change(
         chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
     source = Source(store)
     edits = [Edit(name, _content(source, old, name), _content(source, new, name)) for name in chosen]
-    return edits, rules, 0 if paths else len(names) - len(chosen)
+    moves = relocation_between(source, (old, new), chosen, trust).moves
+    return edits, moves, rules, 0 if paths else len(names) - len(chosen)
 
 
 def _ends(repo: Repo, revisions: str) -> tuple[str | None, str]:

@@ -30,10 +30,13 @@ def scan_change(
 ) -> Scanned:
     """What a range such as `A..B` changes or, with none, what is staged."""
     from gitledger.actions.scan.commits import read_change
+    from gitledger.changes.move_scan import scan_with_moves
 
     check_profile(profile)
-    edits, rules, left_out = read_change(folder, paths, revisions)
-    return Scanned([scan_edits(edits, team=rules.team, profile=profile)], len(edits), rules.warning, left_out)
+    edits, moves, rules, left_out = read_change(folder, paths, revisions)
+    return Scanned(
+        [scan_with_moves(edits, moves, rules.team, profile)], len(edits) - len(moves), rules.warning, left_out
+    )
 
 
 def scan_batch(folder: Path | None, file: Path, profile: str | None = None) -> Scanned:

@@ -4,7 +4,7 @@ from gitledger.actions.examine import Examined, Replaced
 from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say
 from gitledger.cli.views.change_sections import print_section
 from gitledger.cli.views.crossing import print_crossing
-from gitledger.cli.views.diff import print_diff
+from gitledger.cli.views.diff import print_diff, print_moved
 from gitledger.cli.views.flags import print_flags
 from gitledger.ledger.record import Record
 
@@ -16,17 +16,14 @@ def status_word(status: str) -> Styled:
 
 
 def print_change(examined: Examined) -> None:
-    record, flags = examined.change.record, examined.scan.risk_flags
+    record = examined.change.record
     _print_heading(examined)
     if examined.crossing:
         say()
         print_crossing(examined.crossing)
     if examined.replaced:
         _print_replaced(record, examined.replaced)
-    for edit in examined.edits:
-        print_diff(edit, flags, record.files.get(edit.path))
-    shown = {edit.path for edit in examined.edits}
-    print_flags([flag for flag in flags if flag.path not in shown], "below")
+    _print_edits(examined)
     for section in examined.sections:
         print_section(section)
     for review in examined.reviews:
@@ -37,6 +34,22 @@ def print_change(examined: Examined) -> None:
             Styled(review.record.decision_id + ("" if review.counts else " (does not count)"), "dim"),
         )
         paragraph(review.rationale)
+
+
+def _print_edits(examined: Examined) -> None:
+    files, flags = dict(examined.change.record.files), examined.scan.risk_flags
+    moves = {move.new: move for move in examined.moves}
+    for move in examined.moves:
+        if move.is_followed:
+            files[move.new] = files[move.new]._replace(before=files[move.old].before)
+    flagged = {flag.path for flag in flags}
+    bare = {path for path in moves if files[path].before == files[path].after and path not in flagged}
+    print_moved([move for move in examined.moves if move.new in bare])
+    for edit in examined.edits:
+        if edit.path not in bare:
+            print_diff(edit, flags, files.get(edit.path), moves.get(edit.path))
+    shown = {edit.path for edit in examined.edits}
+    print_flags([flag for flag in flags if flag.path not in shown], "below")
 
 
 def _print_heading(examined: Examined) -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from gitledger.changes.hunks import DiffLine, hunks, readable
 from gitledger.cli.terminal import screen
@@ -10,6 +11,10 @@ from gitledger.cli.terminal.output import Styled, folded, say
 from gitledger.cli.views.flags import print_flags
 from gitledger.ledger.versions import FileChange, mode_of, sha256
 from gitledger.scan.model import Edit, Flag
+from gitledger.text import plural
+
+if TYPE_CHECKING:
+    from gitledger.changes.move_effects import Move
 
 _STYLES = {"+": "green", "-": "red", " ": ""}
 _KINDS = {"100644": "file", "100755": "executable file", "120000": "symlink", "160000": "submodule"}
@@ -17,9 +22,28 @@ _MARKS = {"+": "added", "-": "removed"}
 _MOST_CHARACTERS = 50_000
 
 
-def print_diff(edit: Edit, flags: Sequence[Flag] = (), file: FileChange | None = None) -> None:
+def print_moved(moves: Sequence["Move"]) -> None:
+    """Files that move as they are, folder by folder."""
+    groups: dict[tuple[str, str], list[Move]] = {}
+    for move in moves:
+        groups.setdefault(move.ends, []).append(move)
+    for (old, new), group in groups.items():
+        say()
+        if len(group) == 1:
+            say(Styled(group[0].new, "bold"), Styled(f"  (moved unchanged from {group[0].old})", "dim"))
+            continue
+        count = plural(len(group), "file")
+        say(Styled(new or "./", "bold"), Styled(f"  ({count} moved unchanged from {old or './'})", "dim"))
+        for move in group:
+            say(Styled(f"    {move.new[len(new) :]}", "dim"))
+
+
+def print_diff(
+    edit: Edit, flags: Sequence[Flag] = (), file: FileChange | None = None, move: "Move | None" = None
+) -> None:
     say()
-    say(Styled(edit.path, "bold"), Styled(_what_happens(file), "dim"))
+    origin = f"  (moved from {move.old})" if move else ""
+    say(Styled(edit.path, "bold"), Styled(origin + _what_happens(file), "dim"))
     if file and file.before and edit.before is None:
         say(
             Styled(

@@ -77,7 +77,8 @@ def _print_scan(scan: "Scan") -> None:
 
 def print_changes(changes: Sequence["SkillChange"]) -> None:
     for change in changes:
-        say(Styled(change.title, "bold"), f": {change.difference.summary()}")
+        origin = "" if change.moved_from is None else f" (moved from {change.moved_from or '.'})"
+        say(Styled(change.title, "bold"), Styled(origin, "dim"), f": {change.difference.summary()}")
         for what, item, where in change.difference.rows():
             say("  ", _SIGNS[what], f" {item}", Styled(f"  ({where})" if where else "", "dim"))
     if not changes:

@@ -125,6 +125,8 @@ def rulings_markdown(rulings: Sequence[Ruling]) -> str:
     lines = ["## Skill capabilities"] if rulings else []
     for change, acknowledged_by, problem, warning in sorted(rulings, key=lambda one: one.problem is None):
         state = " (new)" if not change.before else " (deleted)" if not change.after else ""
+        if change.moved_from is not None:
+            state = f" (moved from {code_span(change.moved_from or '.')})"
         lines += ["", f"### {code_span(change.title)}{state}", "", *markdown_table(change.difference)]
         if finding := problem or warning:
             lines += ["", f"**Not acknowledged:** {finding.fix}."]

@@ -1,17 +1,22 @@
 """Two versions of each skill that differs, with the difference in what they can do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from gitledger.agents.layout import PLUGIN_MANIFEST
+from gitledger.changes.move_effects import Relocation, relocation_between
 from gitledger.errors import BadInput
 from gitledger.git.objects import GitTree, ObjectStore
+from gitledger.git.source import Source
 from gitledger.git.steps import difference
 from gitledger.kinds.skills import trees
 from gitledger.kinds.skills.capability import Evidence, Item, Kind
-from gitledger.kinds.skills.content import SUBMODULE, Files
+from gitledger.kinds.skills.content import SUBMODULE, Files, is_skill_file
 from gitledger.kinds.skills.diff import Capabilities, Difference, compare
 from gitledger.ledger.canonical import Json
 from gitledger.text import visible
+
+_MOST_ORIGINS = 10
 
 
 class Side(NamedTuple):
@@ -31,6 +36,7 @@ class SkillChange(NamedTuple):
     before: Side | None
     after: Side | None
     difference: Difference
+    moved_from: str | None = None
 
     @classmethod
     def between(cls, path: str, before: Side | None, after: Side | None) -> "SkillChange":
@@ -55,6 +61,7 @@ class SkillChange(NamedTuple):
         side = self.after or self.before
         return (
             {"path": visible(self.path), "name": side.name if side else ""}
+            | ({} if self.moved_from is None else {"moved_from": visible(self.moved_from)})
             | sides
             | self.difference.to_json()
         )
@@ -102,20 +109,36 @@ def skill_changes(
     """One for each skill above a changed path."""
     submodules = {path for path in paths if _skills_submodule(after, path)}
     folders = sorted(trees.folders_above(paths) | submodules)
-    return paired(
-        {folder: (side_in(store, before, folder), side_in(store, after, folder)) for folder in folders}
-    )
+    sides = {folder: (side_in(store, before, folder), side_in(store, after, folder)) for folder in folders}
+    telling = [path for path in paths if is_skill_file(path) or PLUGIN_MANIFEST.fullmatch(path)]
+    return paired(sides, telling, relocation_between(Source(store), (before, after), telling))
 
 
-def paired(sides: Mapping[str, tuple[Side | None, Side | None]]) -> list[SkillChange]:
-    """From each folder's versions before and after. A skill that moved is compared with what it was."""
+def paired(
+    sides: Mapping[str, tuple[Side | None, Side | None]], changed: Iterable[str], relocation: Relocation
+) -> list[SkillChange]:
+    """From each folder's versions before and after.
+
+    A skill that moved is compared with what it was, unless the move brings it into force.
+    """
     gone = {folder: old for folder, (old, new) in sides.items() if old and not new}
+    main = {path.rpartition("/")[0]: path for path in changed if is_skill_file(path)}
+    sources = {new: old.rpartition("/")[0] for old, new in relocation.pairs.items() if is_skill_file(old)}
+
+    def origin_of(folder: str, new: Side) -> str | None:
+        origins = [path for path, side in gone.items() if side.digest and side.digest == new.digest]
+        origins += [sources[main[folder]]] if main.get(folder) in sources else []
+        origins += [path for path, side in gone.items() if side.name == new.name]
+        for origin in origins[:_MOST_ORIGINS]:
+            old_main, new_main = (main.get(one, f"{one}/SKILL.md") for one in (origin, folder))
+            if origin in gone and relocation.by_place(old_main, new_main).is_followed:
+                return origin
+        return None
+
     changes = []
     for folder, (old, new) in sides.items():
-        if new and not old:
-            origins = [path for path, side in gone.items() if side.digest and side.digest == new.digest]
-            origins += [path for path, side in gone.items() if side.name == new.name]
-            old = gone.pop(origins[0]) if origins else None
-        if new:
+        if new and not old and (origin := origin_of(folder, new)) is not None:
+            changes.append(SkillChange.between(folder, gone.pop(origin), new)._replace(moved_from=origin))
+        elif new:
             changes.append(SkillChange.between(folder, old, new))
     return changes + [SkillChange.between(folder, old, None) for folder, old in gone.items()]

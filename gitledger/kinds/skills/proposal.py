@@ -52,7 +52,8 @@ def changes_of(draft: Draft) -> list[SkillChange]:
             for folder in trees.folders_above([edit.path]) & versions.keys():
                 versions[folder][edit.path[len(folder) :].lstrip("/")] = file
         sides[side] = {folder: _side(folder, files, folder in marked) for folder, files in versions.items()}
-    return paired({folder: (sides["before"][folder], sides["after"][folder]) for folder in folders})
+    both = {folder: (sides["before"][folder], sides["after"][folder]) for folder in folders}
+    return paired(both, described, draft.relocation)
 
 
 def _surroundings(view: View, folders: set[str], change: str) -> dict[str, dict[str, File | None]]:

@@ -103,7 +103,7 @@ async function changePage(query) {
   ];
 }
 
-async function changeView(row, { records, blobs }) {
+async function changeView(row, { records, blobs, moves }) {
   const proposal = records.find((one) => one.hash === row.entry_hash);
   if (!proposal) return faultNotice([new Error(`The entry of ${row.change_id} is missing or altered, so it is not shown.`)]);
   const { entry } = proposal;
@@ -117,7 +117,7 @@ async function changeView(row, { records, blobs }) {
     card("", reason && prose(reason), changeFacts(row, proposal),
       el("p.controls", button("", "Download the record", () => download(row, [proposal, ...answers])))),
     entry.risk_flags.length > 0 && card("Risk flags", flagTable(entry.risk_flags)),
-    await editViews(proposal, blobs),
+    await editViews(proposal, blobs, moves[proposal.hash] ?? []),
     card("Decisions", answers.length ? answers.map(answerView) : empty("None on this branch.")),
   ];
 }
@@ -149,18 +149,34 @@ function flagTable(flags) {
   ]);
 }
 
-async function editViews(proposal, blobs) {
+async function editViews(proposal, blobs, moves) {
   const { entry } = proposal;
   const files = Object.entries((proposal.kind === "proposal" && entry.files) || {});
   if (!files.length) {
     return el("section.card.file", el("h2", el("code", entry.target), " ", badge("outside git")), diffView(entry.before, entry.after, entry.risk_flags));
   }
-  const edits = await Promise.all(files.map(async ([path, file]) =>
-    [path, file, await textOf(proposal, path, "before", blobs), await textOf(proposal, path, "after", blobs)]));
-  return pagedList(edits, (edit) => editView(entry, ...edit), FILES_A_PAGE);
+  const origins = originsOf(new Map(files), moves);
+  const gone = new Set(origins.values());
+  const edits = await Promise.all(files.filter(([path]) => !gone.has(path)).map(async ([path, { after }]) => {
+    const origin = origins.get(path) ?? path;
+    const file = { before: entry.files[origin].before, after };
+    return { path, origin, file, before: await textOf(proposal, origin, "before", blobs), after: await textOf(proposal, path, "after", blobs) };
+  }));
+  const isBare = ({ path, origin, file }) => path !== origin && same(file.before, file.after);
+  const bare = edits.filter(isBare);
+  return [
+    bare.length > 0 && card("Moved unchanged", table(["From", "To"], bare, ({ path, origin }) => [el("code", origin), link({ file: path }, el("code", path))])),
+    pagedList(edits.filter((edit) => !isBare(edit)), (edit) => editView(entry, edit), FILES_A_PAGE),
+  ];
 }
 
-function editView(entry, path, file, before, after) {
+// By new path, the old one. The site's word is taken only for a deletion and an addition that the entry has.
+function originsOf(files, moves) {
+  const isMove = ([old, fresh]) => files.get(old)?.before && !files.get(old).after && files.get(fresh)?.after && !files.get(fresh).before;
+  return new Map(moves.filter(isMove).map(([old, fresh]) => [fresh, old]));
+}
+
+function editView(entry, { path, origin, file, before, after }) {
   const modes = [file.before?.mode, file.after?.mode];
   const how = !file.before ? `new, mode ${modes[1]}` : !file.after ? "deleted" : modes[0] !== modes[1] && `mode ${modes.join(" → ")}`;
   const note = (text) => el("p.muted.padded", text);
@@ -171,7 +187,8 @@ function editView(entry, path, file, before, after) {
         : entry.masked && note("The earlier text is masked, and so is only the proposer's word."),
       diffView(before ?? "", after, entry.risk_flags.filter((flag) => flag.path === path)),
     ];
-  return el("section.card.file", el("h2", link({ file: path }, el("code", path)), " ", how && badge(how)), body);
+  return el("section.card.file", el("h2", link({ file: path }, el("code", path)), " ", how && badge(how)),
+    origin !== path && el("p.muted.padded", "Moved from ", el("code", origin)), body);
 }
 
 function answerView(record) {

@@ -1,0 +1,49 @@
+"""The scan of edits among which files move. A text counts as old only where it acts as it did before."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from gitledger.changes.move_effects import Move, followed
+from gitledger.gate.team_rules import TeamRules
+from gitledger.scan.engine import scan_edits
+from gitledger.scan.model import MAX_EVIDENCE, RANK, Edit, Flag, ScanResult, storable
+
+_ENTERS = "CHG-MV-001", "medium", "A move may bring a file into force"
+_LEAVES = "CHG-MV-002", "medium", "A move may take a file out of force"
+_UNOWNED = "CHG-MV-003", "high", "A move takes a file away from its owners"
+
+
+def scan_with_moves(
+    edits: Sequence[Edit], moves: Sequence[Move], team: TeamRules | None, profile: str | None = None
+) -> ScanResult:
+    if not moves:
+        return scan_edits(edits, team=team, profile=profile)
+    before = {edit.path: edit.before for edit in edits if edit.after is None}
+    after = {edit.path: edit.after for edit in edits if edit.before is None}
+    through_links = [
+        Edit(name, None, after[move.new]) for move in moves for name, _ in move.enters if name != move.new
+    ]
+    # Scanned apart, or a safeguard would count as kept by the very file that no longer applies.
+    removals = {Edit(name, before[move.old], None) for move in moves for name, _ in move.leaves}
+    scans = (followed(edits, moves) + through_links, sorted(removals))
+    worst: dict[Hashable, Flag] = {}
+    found = [flag for some in scans for flag in scan_edits(some, team=team, profile=profile).risk_flags]
+    for flag in sorted(found, key=lambda flag: RANK[flag.severity]):
+        worst[flag.rule, flag.path, flag.line, flag.added_line is None, flag.evidence] = flag
+    return ScanResult.of([*worst.values(), *_move_flags(moves)])
+
+
+def _move_flags(moves: Sequence[Move]) -> Iterator[Flag]:
+    """One for all the files that go from one folder to another with the same effect."""
+    groups: dict[tuple[tuple[str, str, str], str, tuple[str, str]], list[Move]] = {}
+    for move in moves:
+        effects = [(_ENTERS, one.reason) for one in move.enters[:1]]
+        effects += [(_LEAVES, one.reason) for one in move.leaves[:1]]
+        if move.owners_lost:
+            effects.append((_UNOWNED, f"later changes do not need {', '.join(move.owners_lost)}"))
+        for rule, reason in effects:
+            groups.setdefault((rule, reason, move.ends), []).append(move)
+    for ((rule_id, severity, title), reason, ends), (first, *others) in groups.items():
+        old, new = (end or "./" for end in ends) if others else (first.old, first.new)
+        evidence = storable(f"{old} -> {new}" + (f" ({len(others) + 1:,} files)" if others else ""))
+        place = storable(first.new)
+        yield Flag(rule_id, "move", severity, title, evidence[:MAX_EVIDENCE], None, place, None, reason[:240])
