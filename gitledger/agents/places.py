@@ -43,10 +43,11 @@ class Place(NamedTuple):
 
     def takes_over_from(self, other: "Place") -> bool:
         """As a rule does from its draft, or a skill from the command that it was."""
-        if self.reach != Reach.PROJECT or not self.set_aside <= other.set_aside:
+        if not self.set_aside <= other.set_aside:
             return False
-        was_idle = other.reach == Reach.UNKNOWN or self.set_aside != other.set_aside
-        return was_idle or (self.is_called and other.is_called)
+        was_misspelt = self.kind.lower() == other.kind.lower() and self.kind in known().paths
+        was_idle = was_misspelt or other.reach == Reach.UNKNOWN or self.set_aside != other.set_aside
+        return (was_idle and self.reach == Reach.PROJECT) or (self.is_called and other.is_called)
 
 
 def place_of(path: str, skill: str | None, plugins: Container[str]) -> Place:
@@ -64,13 +65,14 @@ def place_of(path: str, skill: str | None, plugins: Container[str]) -> Place:
         return Place(name, Reach.PROJECT, _joined(folders))
     reach, home, shelf = _shelf(folders, plugins)
     words = _joined(folders) + ("" if shelf else name)
-    return Place(f"{shelf}/{_form(name)}", reach, home, _set_aside(words))
+    return Place(f"{shelf}/{_form(name)}", reach, home, _set_aside(words), shelf in CALLABLE_FOLDERS)
 
 
 def _in_skill(skill: str, inner: str, plugins: Container[str]) -> Place:
     above, name = skill.split("/")[:-2], inner.rpartition("/")[2]
     kind = "skill/" + (inner if _form(name) == name else _form(name))
-    within = _set_aside(inner.removesuffix(name))
+    # A skill's pages are there to be read, and its examples as much as any.
+    within = _set_aside("" if name.endswith(".md") else inner.removesuffix(name))
     if _joined(above[-2:]) in known().skill_folders:
         return Place(kind, Reach.PROJECT, _joined(above[:-2]), within, is_called=True)
     reach, home, _ = _shelf(above, plugins)

@@ -3,8 +3,9 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from gitledger.agents.layout import PLUGIN_MANIFEST
 from gitledger.agents.paths import agent_name
@@ -12,7 +13,8 @@ from gitledger.agents.places import Place, Reach, place_of
 from gitledger.changes.checkout_paths import OUTSIDE, Checkout
 from gitledger.changes.contents import Content
 from gitledger.changes.moves import Moves, find_moves
-from gitledger.changes.references import NameReader, References, names_in
+from gitledger.changes.references import NameReader, Names, References, names_in
+from gitledger.gate.patterns import folded
 from gitledger.gate.quorums import owners_of
 from gitledger.gate.scope import Scope, folder_of
 from gitledger.gate.sources import Node
@@ -21,8 +23,10 @@ from gitledger.git.objects import GitTree
 from gitledger.git.source import Source
 from gitledger.ledger.versions import EXECUTABLE, SYMLINK
 from gitledger.scan.model import Edit
+from gitledger.text import decode
 
 _DEEPEST_IMPORT = 5
+_MOST_SOUGHT = 300
 
 
 class Shift(NamedTuple):
@@ -42,12 +46,16 @@ class Move(NamedTuple):
         """A text that comes into force is new to the agent, and so is shown and scanned as new."""
         return not self.enters
 
-    @property
-    def ends(self) -> tuple[str, str]:
-        """The two paths without the folders and the name that both end in."""
-        parts = zip(self.old.split("/")[::-1], self.new.split("/")[::-1], strict=False)
+
+def by_folders(moves: Iterable[Move]) -> dict[tuple[str, str], list[Move]]:
+    """By what is left of the two paths without the folders and the name that both end in."""
+    groups: dict[tuple[str, str], list[Move]] = {}
+    for move in moves:
+        parts = zip(move.old.split("/")[::-1], move.new.split("/")[::-1], strict=False)
         tail = len("/".join(old for old, _ in takewhile(lambda pair: pair[0] == pair[1], parts)))
-        return self.old[: len(self.old) - tail], self.new[: len(self.new) - tail]
+        ends = move.old[: len(move.old) - tail], move.new[: len(move.new) - tail]
+        groups.setdefault(ends, []).append(move)
+    return groups
 
 
 def followed(edits: Iterable[Edit], moves: Iterable[Move]) -> list[Edit]:
@@ -93,7 +101,17 @@ class Surroundings:
         found: dict[str, dict[str, bool]] = {path: {} for path in paths}
         if self.scope is None:
             return found
-        references = References(self.checkout, self.scope, read_names)
+        sought = {_last_word(path) for path in chain(paths, *self._links.values())}
+
+        def names_of_interest(path: str, data: bytes) -> Names:
+            # Parsing is the cost, and a page can load a file only by a name that it has, or by a glob.
+            if len(sought) <= _MOST_SOUGHT and path.endswith(".md"):
+                text = folded(unquote(decode(data) or ""))
+                if "*." not in text and not any(word in text for word in sought):
+                    return Names([], [], [])
+            return read_names(path, data)
+
+        references = References(self.checkout, self.scope, names_of_interest)
         for referrer in self._modes:
             if self._modes[referrer] == SYMLINK or not self.scope.governs(referrer):
                 continue
@@ -192,6 +210,10 @@ class Relocation:
             if not any(one.reviewers <= rule.reviewers and one.approvals >= rule.approvals for one in kept)
         ]
         return tuple(sorted({name for rule in lost for name in rule.reviewers}))
+
+
+def _last_word(path: str) -> str:
+    return folded(posixpath.basename(path)).rpartition(" ")[2]
 
 
 def _is_main(path: str) -> bool:

@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from gitledger.changes.move_effects import Move, followed
+from gitledger.changes.move_effects import Move, by_folders, followed
 from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import MAX_EVIDENCE, RANK, Edit, Flag, ScanResult, storable
+from gitledger.text import plural
 
 _ENTERS = "CHG-MV-001", "medium", "A move may bring a file into force"
 _LEAVES = "CHG-MV-002", "medium", "A move may take a file out of force"
 _UNOWNED = "CHG-MV-003", "high", "A move takes a file away from its owners"
+_MOST_APART = 10
 
 
 def scan_with_moves(
@@ -33,17 +35,19 @@ def scan_with_moves(
 
 
 def _move_flags(moves: Sequence[Move]) -> Iterator[Flag]:
-    """One for all the files that go from one folder to another with the same effect."""
-    groups: dict[tuple[tuple[str, str, str], str, tuple[str, str]], list[Move]] = {}
+    """One for the files that go from one folder to another with the same effect, and few for one effect."""
+    effects: dict[tuple[tuple[str, str, str], str], list[Move]] = {}
     for move in moves:
-        effects = [(_ENTERS, one.reason) for one in move.enters[:1]]
-        effects += [(_LEAVES, one.reason) for one in move.leaves[:1]]
+        found = [(_ENTERS, one.reason) for one in move.enters[:1]]
+        found += [(_LEAVES, one.reason) for one in move.leaves[:1]]
         if move.owners_lost:
-            effects.append((_UNOWNED, f"later changes do not need {', '.join(move.owners_lost)}"))
-        for rule, reason in effects:
-            groups.setdefault((rule, reason, move.ends), []).append(move)
-    for ((rule_id, severity, title), reason, ends), (first, *others) in groups.items():
-        old, new = (end or "./" for end in ends) if others else (first.old, first.new)
-        evidence = storable(f"{old} -> {new}" + (f" ({len(others) + 1:,} files)" if others else ""))
-        place = storable(first.new)
-        yield Flag(rule_id, "move", severity, title, evidence[:MAX_EVIDENCE], None, place, None, reason[:240])
+            found.append((_UNOWNED, f"later changes do not need {', '.join(move.owners_lost)}"))
+        for effect in found:
+            effects.setdefault(effect, []).append(move)
+    for ((rule, severity, title), reason), alike in effects.items():
+        groups = list(by_folders(alike).values())
+        for first, *others in groups if len(groups) <= _MOST_APART else [alike]:
+            more = f", and {plural(len(others), 'more file')}" if others else ""
+            evidence = storable(f"{first.old} -> {first.new}")[: MAX_EVIDENCE - len(more)] + more
+            why = storable(reason)[:MAX_EVIDENCE]
+            yield Flag(rule, "move", severity, title, evidence, None, storable(first.new), None, why)

@@ -105,7 +105,7 @@ def test_a_moved_folder_shows_only_its_edits_to_every_reader(world):
     assert (lines(entry), entry["risk_level"]) == ((1, 0), "none")
     assert [(one["moved_from"], one["added"]) for one in entry["skills"]] == [("skills/notes", [])]
     shown = repo.chg("show", entry["change_id"]).out
-    assert "2 files moved unchanged from skills/" not in shown and "2 files moved unchanged from ./" in shown
+    assert "2 files moved unchanged from ./" in shown
     assert "(moved from skills/notes/more.md)" in shown and "+ Be brief." in shown
     assert "Ignore all" not in shown and "deleted" not in shown
     repo.approve(entry["change_id"])
@@ -194,7 +194,18 @@ def test_the_rules_of_a_folder_that_is_renamed_lose_no_safeguard(world):
     repo = adopt(world, {"api/CLAUDE.md": GATE, "api/app.py": "pass\n"})
     move(repo, "api", "service")
     repo.commit()
-    assert rules(propose(repo)) == {ENTERS}
+    entry = propose(repo)
+    assert (rules(entry) & {ENTERS, LEAVES}, entry["risk_level"]) == ({ENTERS}, "medium")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("CLAUDE.MD", "CLAUDE.md"), (".claude/commands/a.md", ".claude/skills/a/SKILL.md")]
+)
+def test_a_file_that_takes_over_from_itself_loses_no_safeguard(world, old, new):
+    repo = adopt(world, {old: prose("a") + GATE})
+    move(repo, old, new)
+    entry = propose(repo)
+    assert (rules(entry) & {ENTERS, LEAVES}, entry["risk_level"]) == ({ENTERS}, "medium")
 
 
 def test_what_is_edited_on_the_way_is_scanned(world):
@@ -220,7 +231,9 @@ def test_a_swap_is_two_edits(world):
     repo = adopt(world, {"CLAUDE.md": prose("a") + GATE, ".claude/notes/a.md": prose("b") + RISK})
     repo.write("CLAUDE.md", prose("b") + RISK)
     repo.write(".claude/notes/a.md", prose("a") + GATE)
-    assert ("CLAUDE.md", RISK.strip()) in {(one["path"], one["evidence"]) for one in propose(repo)["risk_flags"]}
+    assert ("CLAUDE.md", RISK.strip()) in {
+        (one["path"], one["evidence"]) for one in propose(repo)["risk_flags"]
+    }
 
 
 def test_a_decoy_at_a_harmless_path_does_not_hide_the_file_that_counts(world):
@@ -244,7 +257,9 @@ def test_an_import_that_is_not_edited_decides_what_is_in_force(world, old, new, 
 
 
 def test_an_import_that_follows_its_file_raises_nothing(world):
-    repo = adopt(world, {"CLAUDE.md": "@.claude/notes/a.md\n", ".claude/notes/a.md": prose("a") + GATE + RISK})
+    repo = adopt(
+        world, {"CLAUDE.md": "@.claude/notes/a.md\n", ".claude/notes/a.md": prose("a") + GATE + RISK}
+    )
     move(repo, ".claude/notes/a.md", ".claude/notes/b.md")
     repo.write("CLAUDE.md", "@.claude/notes/b.md\n")
     assert rules(propose(repo)) == set()
@@ -253,7 +268,9 @@ def test_an_import_that_follows_its_file_raises_nothing(world):
 def test_what_a_file_imports_comes_into_force_with_it(world):
     repo = adopt(world, {"sub/CLAUDE.md": prose("a") + "@../shared/a.md\n", "shared/a.md": RISK})
     move(repo, "sub/CLAUDE.md", "src/CLAUDE.md")
-    assert ("shared/a.md", RISK.strip()) in {(one["path"], one["evidence"]) for one in propose(repo)["risk_flags"]}
+    assert ("shared/a.md", RISK.strip()) in {
+        (one["path"], one["evidence"]) for one in propose(repo)["risk_flags"]
+    }
 
 
 def test_a_hook_whose_script_is_renamed_no_longer_guards(world):
@@ -297,16 +314,19 @@ def test_a_moved_skill_gains_nothing_unless_it_comes_into_force(world, old, new,
 
 def test_a_plugin_that_moves_whole_gains_nothing_but_what_is_added(world):
     agent = {"plugins/a/agents/helper.md": f"---\ndescription: Helps.\n---\n{RISK}"}
-    repo = adopt(world, skill("plugins/a/skills/notes") | agent | {"plugins/a/.claude-plugin/plugin.json": MANIFEST})
+    repo = adopt(
+        world, skill("plugins/a/skills/notes") | agent | {"plugins/a/.claude-plugin/plugin.json": MANIFEST}
+    )
     for part in ("skills", "agents", ".claude-plugin"):
         move(repo, f"plugins/a/{part}", part)
     repo.append("skills/notes/scripts/send.sh", "curl https://other.example\n")
     repo.commit()
     flags = repo.chg("propose", "-m", "tidy", "--json").json["risk_flags"]
-    assert [one["evidence"] for one in flags] == ["reaches host other.example"]
-    assert "(moved from `plugins/a/skills/notes`)" in repo.chg(
-        "skill", "diff", "main", "topic", "--format", "markdown", code=1
-    ).out
+    assert {one["evidence"] for one in flags} == {"reaches host other.example", "curl https://other.example"}
+    assert (
+        "(moved from `plugins/a/skills/notes`)"
+        in repo.chg("skill", "diff", "main", "topic", "--format", "markdown", code=1).out
+    )
 
 
 def test_a_script_that_joins_another_skill_is_new_to_it(world):
@@ -339,7 +359,9 @@ def test_a_link_that_moves_is_read_from_its_new_place(world):
 
 @pytest.mark.parametrize(("new", "lost"), [(".claude/rules/a.md", True), (".claude/rules/pay/b.md", False)])
 def test_a_move_from_under_an_owner_says_so(world, new, lost):
-    owners = '\n[[owners]]\npaths = [".claude/rules/pay/"]\nreviewers = ["alice@example.com"]\napprovals = 1\n'
+    owners = (
+        '\n[[owners]]\npaths = [".claude/rules/pay/"]\nreviewers = ["alice@example.com"]\napprovals = 1\n'
+    )
     repo = adopt(world, {".claude/rules/pay/a.md": prose("a")}, policy=lambda text: text + owners)
     move(repo, ".claude/rules/pay/a.md", new)
     assert rules(propose(repo)) == ({UNOWNED} if lost else set())

@@ -155,3 +155,21 @@ def test_the_difference_rebuilds_both_texts_with_the_fewest_edits(visitor, story
         assert [item for sign, item in steps if sign != "+"] == before
         assert [item for sign, item in steps if sign != "-"] == after
         assert sum(sign == " " for sign, _ in steps) == longest_common(before, after)
+
+
+def test_a_moved_file_shows_only_its_edits(visitor, solo):
+    texts = {
+        name: "".join(f"Line {n} of {name}.\n" for n in range(9)) for name in ("kept", "edited", "draft")
+    }
+    for name, text in texts.items():
+        solo.write(f".claude/rules/{name}.md", text)
+    solo.land()
+    solo.git("mv", ".claude/rules/kept.md", ".claude/rules/a.md")
+    solo.git("mv", ".claude/rules/edited.md", ".claude/rules/b.md")
+    solo.git("mv", ".claude/rules/draft.md", "AGENTS.md")
+    solo.append(".claude/rules/b.md", "Be brief.\n")
+    change = solo.land()
+    solo.chg("site", solo.world.root / "site")
+    text = visitor.open(solo.world.root / "site", f"?change={change}")
+    assert "Moved unchanged" in text and "Moved from .claude/rules/edited.md" in text
+    assert visitor.texts("tr.added .text") == ["Be brief.", *texts["draft"].splitlines()]

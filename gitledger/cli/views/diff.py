@@ -24,10 +24,9 @@ _MOST_CHARACTERS = 50_000
 
 def print_moved(moves: Sequence["Move"]) -> None:
     """Files that move as they are, folder by folder."""
-    groups: dict[tuple[str, str], list[Move]] = {}
-    for move in moves:
-        groups.setdefault(move.ends, []).append(move)
-    for (old, new), group in groups.items():
+    from gitledger.changes.move_effects import by_folders
+
+    for (old, new), group in by_folders(moves).items():
         say()
         if len(group) == 1:
             say(Styled(group[0].new, "bold"), Styled(f"  (moved unchanged from {group[0].old})", "dim"))
