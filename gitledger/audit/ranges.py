@@ -131,5 +131,5 @@ def scan_between(start: GitTree, after: View, rules_from: View) -> list[Flag]:
         and not any(node and source.is_oversize(node) for node in (old, new))
     ]
     paths, trust = [edit.path for edit in edits], rules_from.trust
-    moves = relocation_between(source, (start, after.tree), paths, trust).moves
+    moves = relocation_between(source, (start, after.tree), paths, (trust, after.trust)).moves
     return scan_with_moves(edits, moves, trust.policy.team_rules).risk_flags

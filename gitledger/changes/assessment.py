@@ -1,6 +1,7 @@
 """The risk of a change comes from what it really does to the branch, whatever its proposer says."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -10,6 +11,7 @@ from gitledger.changes.move_effects import Move, Relocation, Surroundings, follo
 from gitledger.changes.move_scan import scan_with_moves
 from gitledger.changes.moves import may_move, moves_among
 from gitledger.changes.references import Reached, References
+from gitledger.errors import ChgError
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.reviews import replaced_by
 from gitledger.gate.state import Landing
@@ -58,8 +60,13 @@ class Draft:
         return _with(view, before), _with(view, after)
 
     def _surroundings(self, side: int) -> Surroundings:
-        state, paths = self.view.state, self.files.keys()
-        return Surroundings(self.checkouts[side], {*state.approved_paths(), *paths}, state.scope(paths))
+        state, paths, rules = self.view.state, self.files.keys(), self.view.trust
+        if side and (edits := [edit for edit in self.edits if edit.path in self.view.layout.trust_files]):
+            with suppress(ChgError):  # Then it cannot land.
+                rules = rules.with_files({edit.path: edit.after for edit in edits})
+        return Surroundings(
+            self.checkouts[side], {*state.approved_paths(), *paths}, state.scope(paths, rules)
+        )
 
     @cached_property
     def origins(self) -> dict[str, str]:

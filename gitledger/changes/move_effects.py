@@ -164,7 +164,7 @@ class Relocation:
         enters = [Shift(name, why) for name, one in now.items() if (why := _gained(one, was.values()))]
         leaves = [Shift(name, why) for name, one in was.items() if (why := self._lost(one, now.values()))]
         skill, new_skill = before.skill_at(folder_of(old))[1], after.skill_at(folder_of(new))[1]
-        if skill and new_skill and old != skill and self.pairs.get(skill, skill) != new_skill:
+        if skill and new_skill and old != skill and not self._is_one_skill(skill, new_skill):
             enters.append(Shift(new, "it joins another skill"))
             leaves.append(Shift(old, "it leaves its skill"))
         ran, runs = before.checkout.mode(old) == EXECUTABLE, after.checkout.mode(new) == EXECUTABLE
@@ -173,6 +173,13 @@ class Relocation:
         if before.scope and after.scope and before.scope.governs(old) != after.scope.governs(new):
             enters.append(Shift(new, "the policy governs only one of the two paths"))
         return Move(old, new, tuple(enters), tuple(leaves), self._owners_lost(old, new))
+
+    def _is_one_skill(self, old: str, new: str) -> bool:
+        """By its main file. One that is rewritten on the way pairs with nothing, yet its skill has moved."""
+        if old == new or old in self.pairs:
+            return self.pairs.get(old, old) == new
+        is_left = self._side(1).checkout.mode(old) or self._side(0).checkout.mode(new)
+        return not is_left and self.by_place(old, new).is_followed
 
     def _carried(self, place: Place) -> Place:
         """A plugin that moves is still the same plugin."""
@@ -250,7 +257,10 @@ def _by_referrers(
 
 
 def relocation_between(
-    source: Source, trees: tuple[GitTree, GitTree], changed: Iterable[str], trust: Trust | None = None
+    source: Source,
+    trees: tuple[GitTree, GitTree],
+    changed: Iterable[str],
+    rules: tuple[Trust | None, Trust | None] = (None, None),
 ) -> Relocation:
     """Of the moves among these paths, which differ between two trees."""
     gone: dict[str, Node] = {}
@@ -263,7 +273,9 @@ def relocation_between(
         {path: Content(node.mode, source.content(node)) for path, node in side.items() if gone and come}
         for side in (gone, come)
     )
-    return Relocation(find_moves(*contents), lambda side: _in_tree(source, trees[side], trust), trust)
+    return Relocation(
+        find_moves(*contents), lambda side: _in_tree(source, trees[side], rules[side]), rules[0]
+    )
 
 
 def _in_tree(source: Source, tree: GitTree, trust: Trust | None) -> Surroundings:

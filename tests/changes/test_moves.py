@@ -1,6 +1,7 @@
 """A move is followed where the file acts as it did, and is told for what it is where it does not."""
 
 import json
+import re
 
 import pytest
 
@@ -327,6 +328,47 @@ def test_a_plugin_that_moves_whole_gains_nothing_but_what_is_added(world):
         "(moved from `plugins/a/skills/notes`)"
         in repo.chg("skill", "diff", "main", "topic", "--format", "markdown", code=1).out
     )
+
+
+def test_a_skill_whose_page_is_rewritten_on_the_way_is_still_that_skill(world):
+    repo = adopt(world, skill(".claude/skills/notes"))
+    move(repo, ".claude/skills/notes", ".claude/skills/jottings")
+    repo.write(".claude/skills/jottings/SKILL.md", "---\nname: jottings\n---\nKeep it short.\n")
+    assert rules(propose(repo)) == set()
+    assert "(moved from .claude/skills/notes)" in repo.chg("skill", "diff", "main", "topic").out
+
+
+def test_a_move_made_with_git_mv_and_then_edited_can_be_applied(solo):
+    solo.git("mv", "CLAUDE.md", "AGENTS.md")
+    solo.append("AGENTS.md", "Be brief.\n")
+    solo.land()
+    assert solo.git("status", "--porcelain").out == ""
+    solo.verify("--strict")
+
+
+def test_a_move_comes_with_the_rule_that_governs_its_new_path(world):
+    def govern(folder):
+        return lambda text: text.replace("govern = [", f'govern = [\n  "/{folder}/",', 1)
+
+    repo = adopt(world, {"texts/a.md": prose("a") + RISK}, policy=govern("texts"))
+    move(repo, "texts", "words")
+    repo.write("ledger/policy.toml", govern("words")(repo.read("ledger/policy.toml")))
+    entry = propose(repo)
+    assert "words/a.md" in entry["files"] and not kinds(entry) & {"MV", "PI"}
+
+
+def test_a_delegated_move_does_not_make_an_approved_text_new(world):
+    def delegate(text):
+        return re.sub(r"(?m)^(none|low) = 1", r"\1 = 0", text)
+
+    repo = adopt(world, {".claude/rules/a.md": prose("a") + RISK}, policy=delegate)
+    repo.git("switch", "-q", "main")
+    repo.append(".claude/rules/a.md", "Be brief.\n")
+    repo.chg("apply", repo.propose())
+    move(repo, ".claude/rules/a.md", ".claude/rules/b.md")
+    repo.chg("apply", repo.propose())
+    repo.append(".claude/rules/b.md", "Be kind.\n")
+    assert rules(propose(repo)) == set()
 
 
 def test_a_script_that_joins_another_skill_is_new_to_it(world):

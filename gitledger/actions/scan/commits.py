@@ -45,7 +45,7 @@ def read_change(
         chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
     source = Source(store)
     edits = [Edit(name, _content(source, old, name), _content(source, new, name)) for name in chosen]
-    moves = relocation_between(source, (old, new), chosen, trust).moves
+    moves = relocation_between(source, (old, new), chosen, (trust, trust)).moves
     return edits, moves, rules, 0 if paths else len(names) - len(chosen)
 
 

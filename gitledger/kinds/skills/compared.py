@@ -110,8 +110,13 @@ def skill_changes(
     submodules = {path for path in paths if _skills_submodule(after, path)}
     folders = sorted(trees.folders_above(paths) | submodules)
     sides = {folder: (side_in(store, before, folder), side_in(store, after, folder)) for folder in folders}
-    telling = [path for path in paths if is_skill_file(path) or PLUGIN_MANIFEST.fullmatch(path)]
-    return paired(sides, telling, relocation_between(Source(store), (before, after), telling))
+    may_have_moved = any(old and not new for old, new in sides.values())
+    skills = {folder for folder, both in sides.items() if any(both)}
+    telling = [
+        path for path in paths if trees.folders_above([path]) & skills or PLUGIN_MANIFEST.fullmatch(path)
+    ]
+    relocation = relocation_between(Source(store), (before, after), telling if may_have_moved else ())
+    return paired(sides, paths, relocation)
 
 
 def paired(
@@ -123,13 +128,15 @@ def paired(
     """
     gone = {folder: old for folder, (old, new) in sides.items() if old and not new}
     main = {path.rpartition("/")[0]: path for path in changed if is_skill_file(path)}
-    sources = {new: old.rpartition("/")[0] for old, new in relocation.pairs.items() if is_skill_file(old)}
+    sources: dict[str, list[str]] = {}  # By folder, the skills that its files come from.
+    for old_path, new_path in sorted(relocation.pairs.items(), key=lambda pair: not is_skill_file(pair[0])):
+        for folder in trees.folders_above([new_path]):
+            sources.setdefault(folder, []).extend(sorted(trees.folders_above([old_path]) & gone.keys()))
 
     def origin_of(folder: str, new: Side) -> str | None:
         origins = [path for path, side in gone.items() if side.digest and side.digest == new.digest]
-        origins += [sources[main[folder]]] if main.get(folder) in sources else []
         origins += [path for path, side in gone.items() if side.name == new.name]
-        for origin in origins[:_MOST_ORIGINS]:
+        for origin in list(dict.fromkeys(origins + sources.get(folder, [])))[:_MOST_ORIGINS]:
             old_main, new_main = (main.get(one, f"{one}/SKILL.md") for one in (origin, folder))
             if origin in gone and relocation.by_place(old_main, new_main).is_followed:
                 return origin
