@@ -10,7 +10,8 @@ from tests.scenarios.team.actors import Office, found
 from tests.support.world import World, copy_world
 
 PROGRAMS = Path(folder).resolve() if (folder := os.environ.get("CHG_TEST_PROGRAMS")) else None
-SEEDS = os.environ.get("CHG_TEST_SEEDS", "0-3")
+# On release 0.1.0, each of these seeds ends in a different fault.
+SEEDS = os.environ.get("CHG_TEST_SEEDS", "88,207,451,1802,11371,12852")
 TURNS = 14
 
 # What tends to follow each move. One time in ten, any move at all follows instead.
