@@ -16,7 +16,7 @@ from gitledger.errors import Refused
 from gitledger.gate.policy import NEWEST_FORMAT
 from gitledger.gate.trust import rules_text
 from gitledger.kinds import registry
-from gitledger.ledger.versions import mode_of, version_of
+from gitledger.ledger.versions import FILE, mode_of, version_of
 
 
 class Upgraded(NamedTuple):
@@ -29,8 +29,11 @@ def upgrade(
 ) -> Upgraded:
     with writing(folder) as write:
         ledger, path = write.ledger, write.ledger.layout.policy
-        if lacks_ignore(ledger) and not Workspace(ledger).has_uncommitted(ignore_path(ledger.layout), None):
-            write.put(ignore_path(ledger.layout), IGNORE)
+        ignore = ignore_path(ledger.layout)
+        if lacks_ignore(ledger) and not Workspace(ledger).has_uncommitted(
+            ignore, version_of(FILE, IGNORE), ()
+        ):
+            write.put(ignore, IGNORE)
         added = list(write.nodes)
         if ledger.trust.policy.format == NEWEST_FORMAT:
             if added:
