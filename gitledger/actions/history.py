@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.changes.query import Change, all_changes, decisions_on
+from gitledger.changes.query import Change, all_changes, decisions_for
 from gitledger.changes.search import Search, Wanted
 from gitledger.changes.story import story
 from gitledger.dates import Period
@@ -103,7 +103,7 @@ def _first(rows: Iterator[Json], most: int) -> Iterator[Json]:
 
 def _involves(ledger: Ledger, change: Change, name: str) -> bool:
     return any(
-        person(one.author) == person(name) for one in (change.record, *decisions_on(ledger, change.record))
+        person(one.author) == person(name) for one in (change.record, *decisions_for(ledger, change.record))
     )
 
 

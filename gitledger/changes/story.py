@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from gitledger.changes.adoptions import adoptions
 from gitledger.changes.earlier import Touch
+from gitledger.changes.query import landed_form
 from gitledger.changes.search import Search
+from gitledger.gate.carrying import original_of
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema, sshsig
 from gitledger.ledger.canonical import Json
@@ -52,9 +54,11 @@ def _commit_row(touch: Touch) -> Json:
 
 
 def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str | None) -> Json:
-    entry, landing = ledger.everywhere.entry(record), ledger.landing(change.hash) if change else None
+    entry = ledger.everywhere.entry(record)
+    landing = ledger.landing(landed_form(ledger, change).hash) if change else None
     undone = entry.get("reverts")
     reverted = ledger.everywhere.get(undone) if isinstance(undone, str) else None
+    original = original_of(record, ledger.everywhere)
     return {
         "entry_hash": record.hash,
         "entry_type": entry["entry_type"],
@@ -62,11 +66,12 @@ def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str
         "author": record.author,
         "agent": record.agent,
         "key": fingerprint,
-        "registered": ledger.trust.signer(record) is not None,
+        "registered": ledger.trust.signer(original) is not None,
         "change_id": change.change_id if change else None,
         "target": change.target if change else None,
         "decision": record.decision or None,
         "rationale": entry.get("rationale") if change else None,
         "reverts": reverted.change_id if reverted else None,
+        "carries": original.change_id if original.hash != record.hash else None,
         "landed": landing.commit if landing else None,
     }

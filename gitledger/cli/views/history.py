@@ -39,7 +39,8 @@ def _print_entry(row: Json, with_key: bool) -> None:
     about = f"{row['change_id']}  {target}" if row["change_id"] else row["entry_hash"][:12]
     landed = f"  (landed in {row['landed'][:10]})" if row["landed"] else ""
     reverts = f"  (reverts {row['reverts']})" if row["reverts"] else ""
-    say(what, "  ", about, Styled(reverts + landed, "dim"))
+    carries = f"  (carries {row['carries']})" if row["carries"] else ""
+    say(what, "  ", about, Styled(carries + reverts + landed, "dim"))
     agent = f" (agent {row['agent']})" if row["agent"] else ""
     standing = "" if row["registered"] else " (key not registered now)" if row["key"] else " (unsigned)"
     key = f", {row['key']}" if with_key and row["key"] else ""

@@ -74,7 +74,9 @@ def test_anyones_sync_carries_the_approval(team, update, way):
     assert (line["proposer"], line["approvers"]) == (alice.email, [team.bob.email])
     row = alice.chg("report", "--json").json["landings"][-1]
     assert (row["notes"], row["approvals"][0]["rationale"]) == ([f"carries {change}"], "reviewed")
-    assert "unverified" not in alice.chg("show", carried["change_id"]).out + alice.chg("log").out
+    assert "unverified" not in alice.chg("show", carried["change_id"]).out
+    logged = alice.chg("log", "-n", "1", "--json").json[0]
+    assert (logged["author"], logged["carries"], logged["registered"]) == (alice.email, change, True)
     assert alice.chg("revert", change, "-m", "undo", "--json").json["after"] == PAGE.replace(
         "20.", "20, improved."
     )
