@@ -10,7 +10,7 @@ from gitledger.gate.policy import parse_policy
 from gitledger.git.repo import Repo
 
 POLICY = "ledger/policy.toml"
-FILES = dict.fromkeys(["prompts/a.txt", "svc/prompts/b.txt", "svc/tools/c.txt", "x,y.txt"], "Be kind.\n")
+FILES = dict.fromkeys(["phrases/a.txt", "svc/phrases/b.txt", "svc/tools/c.txt", "x,y.txt"], "Be kind.\n")
 
 
 @pytest.fixture
@@ -29,17 +29,17 @@ def advice(world):
 
 def test_a_misspelt_pattern_gets_the_right_spelling(advice):
     for key, pattern, *meant in [
-        ("govern", "./prompts/", "/prompts/"),
-        ("govern", ".\\prompts\\", "/prompts/"),
-        ("govern", "prompts\\*.txt", "prompts/*.txt"),
-        ("govern", "prompts\\\\a.txt", "prompts/a.txt"),
+        ("govern", "./phrases/", "/phrases/"),
+        ("govern", ".\\phrases\\", "/phrases/"),
+        ("govern", "phrases\\*.txt", "phrases/*.txt"),
+        ("govern", "phrases\\\\a.txt", "phrases/a.txt"),
         ("govern", "*.{md,txt}", "*.md", "*.txt"),
         ("govern", "{a,b/{c, d}}/x", "a/x", "b/c/x", "b/d/x"),
         ("govern", "a.md, b.md", "a.md", "b.md"),
-        ("govern", " prompts/\t", "prompts/"),
-        ("govern", "'prompts/*'", "prompts/*"),
-        ("govern", "TOP/prompts/*.txt", "/prompts/*.txt"),
-        ("govern", "svc/../prompts/./a.txt", "/prompts/a.txt"),
+        ("govern", " phrases/\t", "phrases/"),
+        ("govern", "'phrases/*'", "phrases/*"),
+        ("govern", "TOP/phrases/*.txt", "/phrases/*.txt"),
+        ("govern", "svc/../phrases/./a.txt", "/phrases/a.txt"),
         ("govern", ".", "/**"),
         ("exclude", "!./a.{md,txt}", "!/a.md", "!/a.txt"),
         ("govern_folders_with", "**/AGENT.md", "AGENT.md"),
@@ -56,8 +56,8 @@ def test_a_misspelt_pattern_gets_the_right_spelling(advice):
 def test_a_pattern_with_no_equivalent_is_explained(advice):
     for key, words, *patterns in [
         ("govern", "leads out", "../x", "a/../../x"),
-        ("govern", "outside", "~/x", "C:\\work\\x", "/home/bob/shop/prompts", "TOP-other/x"),
-        ("govern", "each alternative", "^prompts/.*\\.txt$", "*.@(md|txt)", "{a,b}" * 40),
+        ("govern", "outside", "~/x", "C:\\work\\x", "/home/bob/shop/phrases", "TOP-other/x"),
+        ("govern", "each alternative", "^phrases/.*\\.txt$", "*.@(md|txt)", "{a,b}" * 40),
         ("govern", "name something", " ", ","),
         ("govern_folders_with", "plain file name", "*.md", "skills/", "skills/SKILL.md"),
         ("protected", "each branch", "!wip", "refs/tags/v*", "HEAD", "main next"),
@@ -67,7 +67,7 @@ def test_a_pattern_with_no_equivalent_is_explained(advice):
 
 
 def test_an_honest_pattern_is_left_alone(advice):
-    paths = ("/prompts/", "prompts//a.txt", "/lib/future/x", "**/.x/**", "x,y.txt", "a[,]b", "my notes.md")
+    paths = ("/phrases/", "phrases//a.txt", "/lib/future/x", "**/.x/**", "x,y.txt", "a[,]b", "my notes.md")
     for pattern in (
         *paths,
         "app/\\[id\\]/x",
@@ -85,12 +85,12 @@ def test_an_honest_pattern_is_left_alone(advice):
 @pytest.mark.parametrize(
     ("folder", "typed", "governed"),
     [
-        (".", "./prompts/", {"prompts/a.txt"}),
-        (".", "svc\\{prompts,tools}\\*.txt", {"svc/prompts/b.txt", "svc/tools/c.txt"}),
-        ("svc", "./prompts/", {"svc/prompts/b.txt"}),
-        ("svc", "../prompts", {"prompts/a.txt"}),
+        (".", "./phrases/", {"phrases/a.txt"}),
+        (".", "svc\\{phrases,tools}\\*.txt", {"svc/phrases/b.txt", "svc/tools/c.txt"}),
+        ("svc", "./phrases/", {"svc/phrases/b.txt"}),
+        ("svc", "../phrases", {"phrases/a.txt"}),
         ("svc", "tools/*.txt", {"svc/tools/c.txt"}),
-        ("svc", "prompts/*.txt", {"prompts/a.txt", "svc/prompts/b.txt"}),
+        ("svc", "phrases/*.txt", {"phrases/a.txt", "svc/phrases/b.txt"}),
     ],
 )
 def test_init_writes_what_is_meant_and_says_so(world, folder, typed, governed):
@@ -102,11 +102,11 @@ def test_init_writes_what_is_meant_and_says_so(world, folder, typed, governed):
 def test_init_refuses_a_path_outside_and_tells_of_a_pattern_that_matches_nothing(world):
     alice = world.repo(files=FILES)
     before = alice.snapshot()
-    assert "bad-pattern" in alice.chg("init", "--govern", "../prompts", code=2).codes
+    assert "bad-pattern" in alice.chg("init", "--govern", "../phrases", code=2).codes
     assert alice.snapshot() == before
-    done = alice.at("svc").chg("init", "--no-hooks", "--govern", "svc/tools/*", "--govern", "promts/")
-    assert tomllib.loads(alice.read(POLICY))["govern"][-2:] == ["svc/tools/*", "promts/"]
-    assert "promts/ matches no file" in done.err and "svc/tools" not in done.err
+    done = alice.at("svc").chg("init", "--no-hooks", "--govern", "svc/tools/*", "--govern", "frases/")
+    assert tomllib.loads(alice.read(POLICY))["govern"][-2:] == ["svc/tools/*", "frases/"]
+    assert "frases/ matches no file" in done.err and "svc/tools" not in done.err
 
 
 OWNERS = '[[owners]]\npaths = ["{}"]\nreviewers = ["alice@example.com"]\n[approvals]'
@@ -115,7 +115,7 @@ OWNERS = '[[owners]]\npaths = ["{}"]\nreviewers = ["alice@example.com"]\n[approv
 @pytest.mark.parametrize(
     ("old", "new", "wrong", "right"),
     [
-        ("govern = [", 'govern = ["{}",', "./prompts/", "/prompts/"),
+        ("govern = [", 'govern = ["{}",', "./phrases/", "/phrases/"),
         ("exclude = []", 'exclude = ["{}"]', "CLAUDE.md ", "CLAUDE.md"),
         ('with = ["SKILL.md"', 'with = ["SKILL.md", "{}"', "./TOOL.md", "TOOL.md"),
         ('protected = ["main"', 'protected = ["main", "{}"', "origin/next", "next"),
@@ -141,13 +141,13 @@ def test_doctor_names_idle_and_misspelt_patterns_and_the_policy_can_still_be_edi
     assert pattern_warnings(solo) == set()
     solo.write("a,b.md", "While this file exists, the pattern is right.\n")
     solo.commit()
-    solo.replace(POLICY, "govern = [", 'govern = ["a,b.md", "promts/",')
+    solo.replace(POLICY, "govern = [", 'govern = ["a,b.md", "frases/",')
     solo.replace(POLICY, "[approvals]", OWNERS.format("app.py"))
     solo.land()
     solo.git("rm", "-q", "a,b.md")
     solo.land()
-    idle = {("pattern-matches-nothing", pattern) for pattern in ("promts/", "app.py")}
+    idle = {("pattern-matches-nothing", pattern) for pattern in ("frases/", "app.py")}
     assert pattern_warnings(solo) == {("bad-pattern", "a,b.md"), *idle}
-    solo.replace(POLICY, '"promts/"', '"app.py"')
+    solo.replace(POLICY, '"frases/"', '"app.py"')
     solo.land()
     assert pattern_warnings(solo) == {("bad-pattern", "a,b.md")}
