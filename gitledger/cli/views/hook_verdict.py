@@ -87,7 +87,9 @@ def _counted(warnings: list[Finding], flags: list[Flag]) -> Iterator[_Offer]:
         yield _Offer(2, [f"git chg: {plural(len(found), 'warning')}{where}", Styled(f" [{code}]", "dim")])
     if flags:
         count = plural(len(flags), "risk flag")
-        yield _Offer(4, [f"git chg: {count} not yet approved, at worst ", risk(flags[0].severity)])
+        yield _Offer(
+            4, [f"git chg: {count} not yet approved, at worst ", risk(flags[0].severity), f" {flags[0].rule}"]
+        )
 
 
 def _flagged(flags: list[Flag]) -> Iterator[_Offer]:
