@@ -14,7 +14,8 @@ from gitledger.agents.layout import CALLABLE_FOLDERS, PLUGIN_MANIFEST
 from gitledger.agents.paths import agent_name
 from gitledger.formats.config import config_format
 
-_SHELVES = ("skills", "hooks", *CALLABLE_FOLDERS)
+_CALLED = ("chatmodes", *CALLABLE_FOLDERS)
+_SHELVES = ("skills", "hooks", *_CALLED)
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(?:archived?|attic|backups?|bak|deprecated|disabled|docs?|drafts?|examples?|experimental"
     r"|fixtures?|inactive|legacy|off|old|retired|samples?|templates?|tests?|testdata|tmp|unused|vendor|wip)"
@@ -25,7 +26,7 @@ _SET_ASIDE = re.compile(
 class Reach(Enum):
     PROJECT = auto()  # An agent finds it by its path, when it works in `home` or below.
     PLUGIN = auto()  # It goes to whoever installs the plugin in `home`.
-    COLLECTION = auto()  # It is in a folder such as `skills/`, from which installers take it.
+    COLLECTION = auto()  # Installers take it, by its ending or by a folder such as `skills/`.
     UNKNOWN = auto()
 
 
@@ -41,13 +42,18 @@ class Place(NamedTuple):
             return other.home.startswith(self.home) or other.reach != Reach.PROJECT
         return (self.reach, self.home) == (other.reach, other.home)
 
+    def is_as_much_in_use_as(self, other: "Place") -> bool:
+        """As a command is beside the skill that it becomes."""
+        is_open = self.set_aside <= other.set_aside and self.reaches_as_far_as(other)
+        return self.is_called and other.is_called and is_open
+
     def takes_over_from(self, other: "Place") -> bool:
         """As a rule does from its draft, or a skill from the command that it was."""
         if not self.set_aside <= other.set_aside:
             return False
         was_misspelt = self.kind.lower() == other.kind.lower() and self.kind in known().paths
         was_idle = was_misspelt or other.reach == Reach.UNKNOWN or self.set_aside != other.set_aside
-        return (was_idle and self.reach == Reach.PROJECT) or (self.is_called and other.is_called)
+        return (was_idle and self.reach != Reach.UNKNOWN) or (self.is_called and other.is_called)
 
 
 def place_of(path: str, skill: str | None, plugins: Container[str]) -> Place:
@@ -64,8 +70,10 @@ def place_of(path: str, skill: str | None, plugins: Container[str]) -> Place:
     if _is_known_name(name):
         return Place(name, Reach.PROJECT, _joined(folders))
     reach, home, shelf = _shelf(folders, plugins)
+    if reach == Reach.UNKNOWN and agent_name(name):  # By its ending.
+        reach = Reach.COLLECTION
     words = _joined(folders) + ("" if shelf else name)
-    return Place(f"{shelf}/{_form(name)}", reach, home, _set_aside(words), shelf in CALLABLE_FOLDERS)
+    return Place(f"{shelf}/{_form(name)}", reach, home, _set_aside(words), shelf in _CALLED)
 
 
 def _in_skill(skill: str, inner: str, plugins: Container[str]) -> Place:
@@ -85,7 +93,7 @@ def _in_vendor_folder(above: list[str], folders: list[str], name: str) -> Place:
         return Place(name, Reach.PROJECT, home)
     if not folders[1:]:
         return Place(tail, Reach.PROJECT, home)
-    is_called = folders[1] in CALLABLE_FOLDERS
+    is_called = folders[1] in _CALLED
     # Agents look for these in the folders below as well.
     shelf = folders[:2] if is_called or _joined(folders[:2]) in known().searched_folders else folders
     words = _set_aside(_joined(folders[1:]))

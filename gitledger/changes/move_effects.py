@@ -32,6 +32,7 @@ _MOST_SOUGHT = 300
 class Shift(NamedTuple):
     name: str  # By which the agent knows the file. Through a link, that is not its path.
     reason: str
+    was_in_use: bool = False  # Agents could call on this text already, in another form.
 
 
 class Move(NamedTuple):
@@ -43,8 +44,8 @@ class Move(NamedTuple):
 
     @property
     def is_followed(self) -> bool:
-        """A text that comes into force is new to the agent, and so is shown and scanned as new."""
-        return not self.enters
+        """Whether a diff shows only its edits. A text that is new to the agent is shown whole."""
+        return all(shift.was_in_use for shift in self.enters)
 
 
 def by_folders(moves: Iterable[Move]) -> dict[tuple[str, str], list[Move]]:
@@ -161,7 +162,11 @@ class Relocation:
         before, after = self._side(0), self._side(1)
         was = {name: self._carried(place) for name, place in before.places(old).items()}
         now = after.places(new)
-        enters = [Shift(name, why) for name, one in now.items() if (why := _gained(one, was.values()))]
+        enters = [
+            Shift(name, why, any(earlier.is_as_much_in_use_as(one) for earlier in was.values()))
+            for name, one in now.items()
+            if (why := _gained(one, was.values()))
+        ]
         leaves = [Shift(name, why) for name, one in was.items() if (why := self._lost(one, now.values()))]
         skill, new_skill = before.skill_at(folder_of(old))[1], after.skill_at(folder_of(new))[1]
         if skill and new_skill and old != skill and not self._is_one_skill(skill, new_skill):
@@ -179,7 +184,7 @@ class Relocation:
         if old == new or old in self.pairs:
             return self.pairs.get(old, old) == new
         is_left = self._side(1).checkout.mode(old) or self._side(0).checkout.mode(new)
-        return not is_left and self.by_place(old, new).is_followed
+        return not (is_left or self.by_place(old, new).enters)
 
     def _carried(self, place: Place) -> Place:
         """A plugin that moves is still the same plugin."""
@@ -247,8 +252,8 @@ def _by_referrers(
     def unmatched(these: dict[str, bool], those: dict[str, bool], renamed: Moves) -> Iterator[str]:
         return (path for path, loads in these.items() if loads and not those.get(renamed.get(path, path)))
 
-    if not move.enters and (loader := next(unmatched(later, earlier, origins), None)):
-        move = move._replace(enters=(Shift(move.new, f"{loader} now loads it"),))
+    if move.is_followed and (loader := next(unmatched(later, earlier, origins), None)):
+        move = move._replace(enters=(*move.enters, Shift(move.new, f"{loader} now loads it")))
     if not (move.enters or earlier) and later and not _is_main(move.new):
         move = move._replace(enters=(Shift(move.new, f"{min(later)} now points to it"),))
     if not move.leaves and (loader := next(unmatched(earlier, later, destinations), None)):

@@ -21,12 +21,15 @@ def scan_with_moves(
         return scan_edits(edits, team=team, profile=profile)
     before = {edit.path: edit.before for edit in edits if edit.after is None}
     after = {edit.path: edit.after for edit in edits if edit.before is None}
-    through_links = [
-        Edit(name, None, after[move.new]) for move in moves for name, _ in move.enters if name != move.new
-    ]
+    additions = {
+        Edit(shift.name, None, after[move.new])
+        for move in moves
+        for shift in move.enters
+        if move.is_followed or shift.name != move.new
+    }
     # Scanned apart, or a safeguard would count as kept by the very file that no longer applies.
-    removals = {Edit(name, before[move.old], None) for move in moves for name, _ in move.leaves}
-    scans = (followed(edits, moves) + through_links, sorted(removals))
+    removals = {Edit(shift.name, before[move.old], None) for move in moves for shift in move.leaves}
+    scans = (followed(edits, moves), sorted(additions), sorted(removals))
     worst: dict[Hashable, Flag] = {}
     found = [flag for some in scans for flag in scan_edits(some, team=team, profile=profile).risk_flags]
     for flag in sorted(found, key=lambda flag: RANK[flag.severity]):

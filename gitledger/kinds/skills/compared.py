@@ -138,7 +138,7 @@ def paired(
         origins += [path for path, side in gone.items() if side.name == new.name]
         for origin in list(dict.fromkeys(origins + sources.get(folder, [])))[:_MOST_ORIGINS]:
             old_main, new_main = (main.get(one, f"{one}/SKILL.md") for one in (origin, folder))
-            if origin in gone and relocation.by_place(old_main, new_main).is_followed:
+            if origin in gone and not relocation.by_place(old_main, new_main).enters:
                 return origin
         return None
 
