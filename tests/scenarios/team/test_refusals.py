@@ -417,7 +417,7 @@ def test_advise_mode_warns_of_drift_and_still_refuses_a_rewrite(team):
     alice.chg("check", "origin/main", "HEAD")
     accepted = alice.push()
     assert "drift" in accepted.codes
-    assert "CHG-PI-001" in accepted.text
+    assert "2 risk flags not yet approved, at worst critical" in accepted.text
     alice.git("rm", "-q", alice.entry_files()[0])
     alice.commit()
     assert_refused(alice, "record-missing")
