@@ -84,7 +84,7 @@ class Surroundings:
         for link in (path for path, mode in self._modes.items() if mode == SYMLINK):
             for target in {hop.path for hop in checkout.hops(link) if hop.mode not in (SYMLINK, OUTSIDE)}:
                 self._links.setdefault(target, []).append(link)
-        self.skill_at = cache(self._skill_at)
+        self._main_file = cache(self._find_main_file)
         self.has_files_below = cache(lambda folder: bool(checkout.files_below(folder.rstrip("/"))))
 
     def places(self, path: str) -> dict[str, Place]:
@@ -121,12 +121,14 @@ class Surroundings:
                     found[one.hop.path][referrer] = one.is_loaded
         return found
 
-    def _skill_at(self, folder: str) -> tuple[str | None, str | None]:
+    def skill_at(self, folder: str) -> tuple[str | None, str | None]:
         """The folder of the skill that holds this folder, and the real path of its main file."""
-        for hop in self.checkout.hops(folder + "SKILL.md"):
-            if _is_main(hop.path):
-                return folder, hop.path
-        return self.skill_at(folder_of(folder[:-1])) if folder else (None, None)
+        while not (main := self._main_file(folder)) and folder:
+            folder = folder_of(folder[:-1])
+        return (folder, main) if main else (None, None)
+
+    def _find_main_file(self, folder: str) -> str | None:
+        return next((hop.path for hop in self.checkout.hops(folder + "SKILL.md") if _is_main(hop.path)), None)
 
 
 class Relocation:

@@ -395,6 +395,13 @@ def test_a_move_between_two_small_steps_does_not_hide_their_sum(world):
     assert propose(repo)["risk_level"] == "critical"
 
 
+def test_a_move_very_deep_in_folders_is_judged(world):
+    deep = "d/" * 250
+    repo = adopt(world, {f"{deep}CLAUDE.md": prose("a") + RISK})
+    move(repo, f"{deep}CLAUDE.md", "CLAUDE.md")
+    assert ENTERS in rules(repo.chg("scan", "--staged", "--json").json)
+
+
 def test_a_script_that_joins_another_skill_is_new_to_it(world):
     repo = adopt(world, skill("skills/notes") | {"skills/plain/SKILL.md": "---\nname: plain\n---\nRead.\n"})
     move(repo, "skills/notes/scripts", "skills/plain/scripts")
