@@ -56,7 +56,7 @@ def propose(
     """Nobody is asked for the reason of a refresh: it keeps that of the change which it replaces."""
 
     def select(ledger: Ledger) -> tuple[proposing.Selection, list[str]]:
-        return _select(ledger, [ledger.repo.relative(path) for path in paths], staged, refresh)
+        return _select(ledger, [ledger.repo.relative(path) for path in paths], staged, refresh, plan)
 
     if callable(why) and not refresh:
         changed = [outside.path] if outside else sorted(select(Ledger.open(folder))[0].contents)
@@ -103,7 +103,7 @@ def _resolved_revert(
 
 
 def _select(
-    ledger: Ledger, named: list[str], staged: bool, refresh: bool
+    ledger: Ledger, named: list[str], staged: bool, refresh: bool, plan: str | None
 ) -> tuple[proposing.Selection, list[str]]:
     """With a note for each file that it brings under control."""
     workspace, refusal = Workspace(ledger, staged=staged), None
@@ -113,7 +113,9 @@ def _select(
 
             selection = select_refresh(ledger, named)
         else:
-            selection = proposing.select(ledger, workspace, named)
+            selection = proposing.select(
+                ledger, workspace, named, _hash_of_plan(ledger, plan) if plan else ""
+            )
         referrers = [path for path, content in selection.contents.items() if content]
     except ChgError as error:
         if error.code not in ("nothing-to-propose", "not-governed") or refresh or workspace.unapproved():
@@ -151,3 +153,9 @@ def plan_fields(write: Write, plan: str | None, completes: bool, replaces: Recor
     from gitledger.kinds.plans.lifecycle import tie_proposal
 
     return tie_proposal(write, plan, completes, replaces)
+
+
+def _hash_of_plan(ledger: Ledger, typed: str) -> str:
+    from gitledger.kinds.plans.records import find_plan
+
+    return find_plan(ledger, typed).anchor.hash

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.audit import pins
+from gitledger.changes.query import is_too_late
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_bytes
 from gitledger.gate.objections import holding_back, objections_to, open_on_paths
@@ -82,7 +83,6 @@ def _through_approved_links(ledger: Ledger, top: Path, file: Path) -> str:
 
 
 def _need_no_objection(ledger: Ledger, path: str) -> None:
-    """One that came after the landing, and that a protected branch holds beside it, undoes nothing."""
     view, records, trust = ledger.view, ledger.everywhere, ledger.trust
     setter = view.get(view.state.approved_at(path).set_by)
     if setter is None or path not in setter.files:
@@ -92,9 +92,8 @@ def _need_no_objection(ledger: Ledger, path: str) -> None:
         one for one in open_on_paths(setter, records, trust) if _is_behind(view, one, setter, path)
     ]
     objections += holding_back(setter, records, trust) if trust.format >= 2 else []
-    protected = [*ledger.protected_views, *([view] if view is ledger.first_parent_view else [])]
     for objection in objections:
-        if not any(one.landing(setter.hash) and one.get(objection.hash) for one in protected):
+        if not is_too_late(ledger, objection, setter):
             message = f"{objection.author} decided {objection.decision} on {objection.change_id}"
             raise Refused(
                 "standing-rejection",

@@ -20,7 +20,7 @@ from gitledger.git.view import RecordStore, View
 from gitledger.kinds import registry
 from gitledger.ledger.record import Record
 
-UNDERSTATED = "risk-understated"
+UNDERSTATED, REJECTION = "risk-understated", "standing-rejection"
 
 
 class Landings:
@@ -51,7 +51,7 @@ class Landings:
                     f"or another reviewer does with --supersedes {objection.decision_id}"
                 )
                 path = min(self._still_set_by(change) or change.files, default="")
-                yield Finding("standing-rejection", message, path, landing.commit, fix)
+                yield Finding(REJECTION, message, path, landing.commit, fix)
 
     def understated(self) -> Iterator[Finding]:
         """The change, and the plan that let it in, must each satisfy the level that today's scan finds."""
@@ -115,7 +115,10 @@ class Landings:
                 )
 
     def _objections(self, change: Record, landing: Landing, everywhere: RecordStore) -> list[Record]:
-        after, is_in_force = self._after, bool(self._still_set_by(change) or change.admits)
+        after, is_in_force = (
+            self._after,
+            bool(self._still_set_by(change) or change.admits or change.is_recovery),
+        )
         carried_on = [path for path in change.files if not self._is_put_back(change, path)]
         if not is_in_force and (self._before is None or (change.files and not carried_on)):
             return []
@@ -127,6 +130,12 @@ class Landings:
                 return []
             unanswered = {one.hash for path in carried_on for one in everywhere.open_objections(path)}
             found = [one for one in found if one.hash in unanswered]
+        if (
+            self._before
+            and (plan := after.get(change.plan))
+            and judge(change, everywhere, landed_under).lacking
+        ):
+            found += objections_to(plan, everywhere, trust)
         if landed_under.format >= 2 and self._before:
             verdict = judge(change, everywhere, trust)
             found += verdict.held_by

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitledger.audit.anchor import Anchor
+from gitledger.audit.landings import REJECTION
 from gitledger.audit.ranges import add_inherited_faults, judge_protected, judge_unprotected, new_problems
 from gitledger.audit.report import DRIFT, Report, new_root_finding
 from gitledger.changes.lineage import fork_between, records_left_behind
@@ -131,7 +132,10 @@ class Push:
                 if left_behind <= {excuse.path for excuse in recovery.excuses or ()} and has_the_named_result(
                     self._history, recovery, before, after, GENERATED_FILES
                 ):
-                    return self._judge_range(update.branch, before, after)
+                    report = self._judge_range(update.branch, before, after)
+                    # A rewrite is never merely advised against.
+                    report.problems += [one for one in report.warnings if one.code == REJECTION]
+                    return report
         fix = f"git pull --rebase; for a scrub, get `git chg recover --replaces {update.old}` approved"
         return _refusal(
             "force-push", f"{update.branch} is protected, and this would rewrite it", fix, update.new or ""

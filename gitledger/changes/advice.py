@@ -12,14 +12,18 @@ CATCH_UP = "`git add` those files, and then `git pull --rebase --autostash`"
 
 def how_to_get_approved(change: Record, trust: Trust, *, committed: bool) -> str:
     """`committed`: its files are on a protected branch, which a server may refuse until it is approved."""
-    return _way_to_approval(change, trust, committed) + if_keys_are_lost(change, trust)
+    is_about_keys = change.is_recovery or trust.layout.signers in change.files or not trust.signer(change)
+    is_own_say = trust.reviewers == {trust.signer(change)}
+    lost = if_keys_are_lost(change, trust) if is_about_keys and not is_own_say else ""
+    return _way_to_approval(change, trust, committed) + lost
 
 
 def if_keys_are_lost(change: Record, trust: Trust) -> str:
     """Only a change of rules or a recovery could mend that, so only they can be stuck on it for good."""
     if not (change.is_recovery or changes_rules(change, trust)):
         return ""
-    return "; if too few reviewers still have their keys, `git chg recover --new-root -m WHY`"
+    own = "; whoever has lost their key proposes the new one themselves" if trust.format >= 2 else ""
+    return f"{own}; if too few reviewers still have their keys, `git chg recover --new-root -m WHY`"
 
 
 def upgrade_advice(trust: Trust) -> list[Finding]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
+from gitledger.changes.attributes import new_effects
 from gitledger.changes.checkout_paths import OUTSIDE, Checkout
 from gitledger.changes.contents import Content, content_set_by, edits_of
 from gitledger.changes.move_effects import Move, Relocation, Surroundings, followed
@@ -16,6 +17,7 @@ from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.reviews import replaced_by
 from gitledger.gate.state import Landing
 from gitledger.gate.team_rules import TeamRules
+from gitledger.git.attributes import NAME as ATTRIBUTES
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
@@ -97,6 +99,7 @@ def assess(draft: Draft, annotate: Annotate, accepted: AcceptedLanding, team: Te
         _add_flags(draft, list(_put_back(draft, accepted)), team)
         _add_what_it_leads_to(draft, team)
         _add_what_moves_take_along(draft, team)
+        _add_what_attributes_do(draft)
         _add_what_small_steps_hide(draft, accepted, team)
     return ScanResult.of(draft.flags)
 
@@ -220,6 +223,20 @@ def _add_what_moves_take_along(draft: Draft, team: TeamRules) -> None:
     leaving = loaded(old_files, [move.old for move in moves if move.leaves])
     _add_flags(draft, [Edit(name, None, text) for name, text in entering], team)
     _add_flags(draft, [Edit(name, text, None) for name, text in leaving], team)
+
+
+def _add_what_attributes_do(draft: Draft) -> None:
+    files, state = draft.files, draft.view.state
+    added = [path for path, file in files.items() if file.after and not file.before]
+    edits_attributes = any(path.lower().endswith(ATTRIBUTES) for path in files)
+    paths = [*(state.approved_paths() if edits_attributes else ()), *added]
+    governed = list(filter(state.scope(files).governs, paths))
+    effects = new_effects(*draft.checkouts, governed, added) if governed else set()
+    title = "Attributes change what a governed file holds on disk"
+    for attribute, value in sorted({one[1:3] for one in effects if one[1] != "eol"}):
+        path = min(one[0] for one in effects if one[1:3] == (attribute, value))
+        evidence = f"{attribute}={value}"[:MAX_EVIDENCE]
+        draft.flags.append(Flag("CHG-LG-003", "ledger", "high", title, evidence, None, path, None))
 
 
 def _is_one_move(old: Reached | None, new: Reached | None, moved: dict[str, Move]) -> bool:

@@ -9,20 +9,42 @@ from collections.abc import Iterable
 
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import approved_content
-from gitledger.git.attributes import NAME, changed_effects
+from gitledger.git.attributes import ENCODING, NAME, Effect, changed_effects
 from gitledger.git.view import View
+
+
+def new_effects(before: Checkout, after: Checkout, governed: list[str], added: list[str]) -> set[Effect]:
+    """What a change does to files on disk: by editing attributes, or by adding a file under an encoding."""
+    old, new = (
+        {
+            path: content.data
+            for folder in _folders_above(governed)
+            for path in checkout.spellings(folder, NAME)
+            if (content := checkout.content(path))
+        }
+        for checkout in (before, after)
+    )
+    repo = after.source.store.repo
+    effects = changed_effects(repo, old, new, governed) if old != new else set()
+    if added and any(ENCODING.encode() in data for data in new.values()):
+        effects |= {one for one in changed_effects(repo, {}, new, added) if one[1] == ENCODING}
+    return effects
+
+
+def _folders_above(paths: Iterable[str]) -> set[str]:
+    folders = {""}
+    for path in paths:
+        while (path := posixpath.dirname(path)) not in folders:
+            folders.add(path)
+    return folders
 
 
 def unapproved_attributes(view: View, checkout: Checkout, governed: Iterable[str]) -> dict[str, str]:
     """Each attributes file that needs approval, with a governed file that it affects."""
     governed = list(governed)
-    folders = {""}
-    for path in governed:
-        while (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
     adopted = Checkout(view.source, view.source.store.tree(view.state.adopted_at or None))
     approved, present = {}, {}
-    for folder in folders:
+    for folder in _folders_above(governed):
         plain = posixpath.join(folder, NAME)
         for path in {plain, *checkout.spellings(folder, NAME), *adopted.spellings(folder, NAME)}:
             if content := checkout.content(path):

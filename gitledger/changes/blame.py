@@ -74,8 +74,8 @@ def origin_json(view: View, origin: Record | None) -> Json:
 def commit_at(repo: Repo, when: str) -> str:
     """A revision, or the last commit at a time by committers' own clocks. A day means its end, in UTC."""
     # A tag may well be called 2026.3.4, and digits alone may start a commit's id.
-    if (when.isdigit() or not iso_moment(when)) and (commit := repo.find_commit(when)):
-        return commit
+    if (when.isdigit() or not iso_moment(when)) and repo.find_commit(when):
+        return repo.commit(when)
     try:
         seconds = parse_moment(when).timestamp()
     except BadInput as error:

@@ -40,11 +40,15 @@ class Selection(NamedTuple):
     extends: tuple[str, ...] = ()  # Paths whose content is the user's own file with something added.
 
 
-def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = ()) -> Selection:
-    """What `propose` would record. `named` are paths from the top of the repository."""
+def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = (), plan: str = "") -> Selection:
+    """What `propose` would record. `named` are paths from the top of the repository.
+
+    With a `plan`, edits that wait under another plan or under none are proposed again.
+    """
     differing = set(workspace.unapproved(named))
     earlier = changes_here(ledger, differing)
     covering = [change for change in earlier if _covers(ledger, workspace, change, named)]
+    covering = [one for one in covering if not plan or one.record.plan == plan or not one.is_open]
     uncovered = differing.difference(*(change.record.files for change in covering))
     if not uncovered:
         raise _nothing_to_propose(covering)

@@ -143,6 +143,14 @@ def other_objections(ledger: Ledger, change: Record) -> list[Record]:
     return list({one.hash: one for one in found}.values())
 
 
+def is_too_late(ledger: Ledger, objection: Record, change: Record) -> bool:
+    """One that a protected branch holds beside the landing came after that, and undoes nothing."""
+    own = [ledger.view] if ledger.view is ledger.first_parent_view else []
+    return any(
+        view.landing(change.hash) and view.get(objection.hash) for view in (*ledger.protected_views, *own)
+    )
+
+
 def find_change(ledger: Ledger, typed: str) -> Record:
     """By its id or a unique start of it, with or without `chg_`; by its entry hash; or by a plan's id."""
     name = typed.strip()

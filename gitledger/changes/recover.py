@@ -122,7 +122,8 @@ def _replaced_history(ledger: Ledger, named_tip: str | None, explained: set[str]
     upstream = ledger.upstream
     old_tip = ledger.repo.commit(named_tip) if named_tip else upstream and upstream.commit
     old = ledger.history.at(old_tip) if old_tip else None
-    if old is None or ledger.repo.merge_base(old.commit, ledger.commit) in (old.commit, ledger.commit):
+    shared = old and ledger.repo.merge_base(old.commit, ledger.commit)
+    if old is None or shared == old.commit or (shared == ledger.commit and not named_tip):
         return None
     left = [path for path in records_left_behind(old, ledger.view) if path not in explained]
     if not named_tip and (left or not fork_between(ledger.history, old.commit, ledger.commit).left_out):

@@ -1,6 +1,7 @@
-"""A ledger is retired when its approved policy excludes every file. Its records and its rules stay guarded.
+"""A ledger is retired when its approved policy says so, and excludes every file.
 
-That is an ordinary policy, so it takes an ordinary approval, and every release reads it.
+Its records and its rules stay guarded. That is an ordinary policy, so it takes an ordinary approval, and
+every release reads it.
 """
 
 from itertools import takewhile
@@ -17,7 +18,8 @@ _NOTICE = f'# git chg is uninstalled here: `exclude` holds "*". To bring it back
 
 def is_retired(trust: Trust) -> bool:
     """A negation after the pattern would bring some files back."""
-    return _EVERYTHING in takewhile(lambda pattern: pattern[0] != "!", reversed(trust.policy.exclude))
+    last = takewhile(lambda pattern: pattern[0] != "!", reversed(trust.policy.exclude))
+    return _EVERYTHING in last and _NOTICE in trust.texts[trust.layout.policy]
 
 
 def retired_finding(trust: Trust) -> Finding:

@@ -14,9 +14,10 @@ from gitledger.gate.records import Records, contents_of
 from gitledger.gate.reviews import replaced_by, signed_decisions, standing_decisions
 from gitledger.gate.state import State
 from gitledger.gate.trust import Trust
-from gitledger.ledger.chain import ancestors_since
+from gitledger.ledger.chain import ancestors_since, behind
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
+from gitledger.ledger.versions import digest_of
 
 ADMITTED = "memory/"  # Stands for the path of every change that admits entries.
 
@@ -41,9 +42,29 @@ def holding_back(change: Record, records: BranchRecords, trust: Trust) -> list[R
         its_forms = reviewed_forms(earlier, records, trust)
         holding += _unanswered(objections_to_any(its_forms, records, trust), newer, records, trust)
         newer += its_forms
-    for twins in (group for one in (change, *carried) for group in twins_of(one, records)):
-        holding += _unanswered(objections_to_any(twins, records, trust), [*forms, *twins], records, trust)
+    for form in (change, *carried):
+        for content in contents_of(form):
+            twins = [one for one in records.proposals_setting(content) if one.hash != form.hash]
+            objections = [
+                objection
+                for twin in twins
+                for objection in objections_to(twin, records, trust)
+                if not _is_boilerplate(content, form, twin, records)
+            ]
+            holding += _unanswered(objections, [*forms, *twins], records, trust)
     return [one for _, one in sorted({one.hash: one for one in holding}.items())]
+
+
+def _is_boilerplate(content: str, change: Record, twin: Record, records: BranchRecords) -> bool:
+    """Such as a licence: bytes for another path, which were approved before the twin was proposed."""
+    paths = (
+        {path for path, file in one.files.items() if digest_of(file.after or "") == content}
+        for one in (change, twin)
+    )
+    if set.intersection(*paths):
+        return False
+    setters = {by for version, by in records.state.approved.values() if digest_of(version or "") == content}
+    return bool(setters) and not setters.isdisjoint(behind(twin.links, records.get)[0])
 
 
 def open_on_paths(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:

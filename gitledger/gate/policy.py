@@ -75,7 +75,11 @@ def parse_policy(text: str) -> Policy:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise _broken(f"is not TOML: {error}") from None
-    _only(table, _KEYS_OF_FORMAT_2 if "format" in table else _KEYS)
+    _only(table, _KEYS_OF_FORMAT_2)
+    for key in (one for one in table if one not in _KEYS and "format" not in table):
+        raise BadInput(
+            UNKNOWN_KEY, f"policy.toml has the key `{key}`, which needs format 2", "git chg upgrade"
+        )
     ledger_format = _format(table)
     protected = _strings(table, "protected")
     if not protected:

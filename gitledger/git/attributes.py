@@ -1,6 +1,8 @@
 """Asking git what a set of attributes files would do to some paths at checkout."""
 
+import re
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -12,9 +14,9 @@ from gitledger.ledger.schema import is_safe_path
 from gitledger.ledger.versions import FILE
 from gitledger.system import from_git
 
-NAME = ".gitattributes"
+NAME, ENCODING = ".gitattributes", "working-tree-encoding"
 # `text` and `eol=lf` leave a file as it is stored, or as the user's own settings would have it anyway.
-_HARMLESS_VALUES = {"working-tree-encoding": ("utf-8", "utf8"), "filter": (), "ident": (), "eol": ("lf",)}
+_HARMLESS_VALUES = {ENCODING: ("utf-8", "utf8"), "filter": (), "ident": (), "eol": ("lf",)}
 
 Effect = tuple[str, str, str, bool]  # A path, an attribute, its value, and whether letter case was ignored.
 
@@ -27,10 +29,21 @@ def changed_effects(
     with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
         store = ObjectStore(repo.new_bare(Path(folder)))
         old, new = (
-            {effect for blind in (False, True) for effect in _effects(store, files, asked, blind)}
+            {
+                effect
+                for reading in _readings(files)
+                for blind in (False, True)
+                for effect in _effects(store, reading, asked, blind)
+            }
             for files in (before, after)
         )
     return old ^ new
+
+
+def _readings(files: Mapping[str, bytes]) -> list[Mapping[str, bytes]]:
+    """In the work tree, unlike the index, git skips a byte order mark and reads on after a NUL."""
+    on_disk = {path: re.sub(rb"\0.*", b"", data.removeprefix(BOM_UTF8)) for path, data in files.items()}
+    return [files] if on_disk == files else [files, on_disk]
 
 
 def _effects(store: ObjectStore, files: Mapping[str, bytes], asked: bytes, blind: bool) -> Iterable[Effect]:

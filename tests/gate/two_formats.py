@@ -121,6 +121,20 @@ def rejected_bytes_from_another_author_at_another_path(start):
 
 
 @lands_in(1, 2)
+def a_copy_of_approved_bytes_that_a_rejected_change_also_copied(start):
+    branch = start()
+    _rejected(branch, {"one/LICENCE.md": "a0", "one/SKILL.md": "no"})
+    return branch.approved({"two/LICENCE.md": "a0", "two/SKILL.md": "yes"})
+
+
+@lands_in(1)
+def the_same_copy_of_approved_bytes_as_was_rejected(start):
+    branch = start()
+    _rejected(branch, {"b.md": "a0"})
+    return branch.approved({"b.md": "a0"})
+
+
+@lands_in(1, 2)
 def a_deletion_of_another_file_than_the_one_rejected(start):
     branch = start()
     _rejected(branch, {"a.md": None})

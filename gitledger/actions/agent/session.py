@@ -8,7 +8,7 @@ from gitledger.changes.pending import Workspace
 from gitledger.changes.retirement import is_retired
 from gitledger.errors import ChgError
 from gitledger.git.ledger import Ledger
-from gitledger.kinds.memory.brief import brief
+from gitledger.kinds.memory.brief import brief, memory_for_agents
 from gitledger.kinds.memory.guard import edited_on_disk
 from gitledger.kinds.memory.memory import Memory
 
@@ -29,9 +29,8 @@ def start_session(folder: Path | None) -> Briefing:
         if is_retired(ledger.trust):
             return briefing
         briefing.unapproved = Workspace(ledger).unapproved(under_new_rules=False)
-        memory = Memory(ledger.view)
-        briefing.edited_by_hand = list(edited_on_disk(ledger, memory))
-        briefing.decisions = brief(memory)
+        briefing.edited_by_hand = list(edited_on_disk(ledger, Memory(ledger.view)))
+        briefing.decisions = brief(memory_for_agents(ledger))
     except ChgError as error:
         briefing.trouble = error
     return briefing

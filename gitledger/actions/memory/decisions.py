@@ -9,6 +9,7 @@ from gitledger.actions.propose import Reason
 from gitledger.git.ledger import Ledger
 from gitledger.kinds.memory import DECISIONS_FILE, decide
 from gitledger.kinds.memory import sweep as sweeping
+from gitledger.kinds.memory.brief import memory_for_agents
 from gitledger.kinds.memory.decide import Recorded, Wording
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.model import DECLINED, Decision, Question
@@ -72,7 +73,7 @@ def decline(folder: Path | None, decision_id: str, why: Reason, *, agent: str | 
 def recall(folder: Path | None) -> Recalled:
     """All that the branch remembers. Someone who kept the file by hand is told why it is not among that."""
     ledger = Ledger.open(folder)
-    memory, top = Memory(ledger.view), ledger.repo.work_tree
+    memory, top = memory_for_agents(ledger), ledger.repo.work_tree
     if not memory.decisions and top and (top / DECISIONS_FILE).is_file() and not render(memory):
         fix = f"a reviewer brings it in with `git chg import {DECISIONS_FILE}`"
         return Recalled(memory, [f"{DECISIONS_FILE} is not in the ledger yet; {fix}"])

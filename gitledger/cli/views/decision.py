@@ -133,7 +133,7 @@ def _print_readings(readings: Iterable[Reading]) -> None:
 
 def _print_next(decision: Decision) -> None:
     if decision.status == WAITING:
-        say(f"It does not stand until a reviewer runs: git chg decision confirm {decision.id}")
+        say(f"It waits. A reviewer on this branch can run: git chg decision confirm {decision.id}")
     elif decision.needs_sweep:
         say(f"Next, find the old wording: git chg decision sweep {decision.id} --dry-run")
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from gitledger.changes.query import is_too_late
+from gitledger.gate.objections import objections_to
+from gitledger.git.ledger import Ledger
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.model import Item
 from gitledger.ledger.canonical import Json
@@ -11,6 +14,18 @@ LIMIT = 8000
 # Tried in turn until the brief fits: the room for one text, and the most lines in a section.
 _SIZES = [(2000, None), (400, None), (160, None), (0, None), *((0, most) for most in (120, 60, 30, 15, 5, 1))]
 _LINE = 160
+
+
+def memory_for_agents(ledger: Ledger) -> Memory:
+    """Without what was admitted here although a reviewer objects to it on another fetched branch."""
+    admissions = filter(None, map(ledger.view.get, set(ledger.state.admitted.values())))
+    opposed = {
+        admission.hash
+        for admission in admissions
+        for objection in objections_to(admission, ledger.everywhere, ledger.trust)
+        if not is_too_late(ledger, objection, admission)
+    }
+    return Memory(ledger.view, opposed)
 
 
 def brief(memory: Memory, limit: int = LIMIT) -> str:

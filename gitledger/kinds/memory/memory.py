@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,10 +41,12 @@ class _Signed(NamedTuple):
 class Memory:
     """Every decision, question and reading of one branch, by number."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, opposed: Container[str] = ()) -> None:
+        """`opposed` are admissions that have landed here, and that are to count as if they had not."""
         self._view = view
+        self._admitted = {entry: by for entry, by in view.state.admitted.items() if by not in opposed}
         self._by_type: dict[str, list[_Signed]] = defaultdict(list)
-        for signed in _read(view):
+        for signed in _read(view, self._admitted):
             self._by_type[signed.entry["entry_type"]].append(signed)
         self.decisions = self._items(Decision, entries.DECISION, lambda rights: True)
         self.questions = self._items(Question, entries.QUESTION, lambda rights: rights.may_ask)
@@ -56,8 +58,8 @@ class Memory:
         self._settle_questions()
         self._settle_readings()
         _name(self.decisions, lambda one: bool(one.confirmed_by))
-        _name(self.questions, lambda one: one.is_cleared)
-        _name(self.readings, lambda one: one.is_cleared)
+        _name(self.questions, lambda one: one.is_written)
+        _name(self.readings, lambda one: one.is_written)
 
     @property
     def in_use(self) -> bool:
@@ -117,7 +119,7 @@ class Memory:
         return by_entry
 
     def _admission_of(self, entry: Json) -> Landing | None:
-        proposal = self._view.state.admitted.get(entry["entry_hash"])
+        proposal = self._admitted.get(entry["entry_hash"])
         return self._view.landing(proposal) if proposal else None
 
     def _turned_down_by(self, decision: Decision) -> str:
@@ -130,6 +132,8 @@ class Memory:
     def _items(self, kind: type[AnyItem], entry_type: str, counts: Callable[[Rights], bool]) -> list[AnyItem]:
         signed = [one for one in self._by_type[entry_type] if counts(one.rights)]
         items = [kind(one.entry, one.rights.registered, one.key, one.is_cleared) for one in signed]
+        for item in items:
+            item.is_written = item.is_cleared and (item.verified or self._view.trust.format < 2)
         return sorted(items, key=lambda item: item.number)
 
     def _about(self, entry_type: str, items: Sequence[AnyItem]) -> Iterator[tuple[AnyItem, _Signed]]:
@@ -198,7 +202,7 @@ class Memory:
                 confirmed.decision = confirmed.decision or decision
 
 
-def _read(view: View) -> Iterator[_Signed]:
+def _read(view: View, admitted: Container[str]) -> Iterator[_Signed]:
     authority, excused_paths = Authority(view), view.state.custody.excused_paths()
     for record in view.of_kind(SCHEMA):
         path = view.layout.entry_path(record.hash)
@@ -207,11 +211,16 @@ def _read(view: View) -> Iterator[_Signed]:
         entry = view.entry(record)
         if entries.is_well_formed(entry):
             rights = authority.rights(record)
-            yield _Signed(entry, record.key, rights, _is_cleared(view, entry, rights))
+            yield _Signed(
+                entry,
+                record.key,
+                rights,
+                entry["entry_hash"] in admitted or _needs_no_admission(view, entry, rights),
+            )
 
 
-def _is_cleared(view: View, entry: Json, rights: Rights) -> bool:
-    if view.trust.format < 2 or entry["entry_hash"] in view.state.admitted:
+def _needs_no_admission(view: View, entry: Json, rights: Rights) -> bool:
+    if view.trust.format < 2:
         return True
     return rights.registered if rights.is_old else rights.is_alone and not entry.get("needs_review")
 

@@ -25,6 +25,7 @@ class Item:
     key: str
     is_cleared: bool = True  # It may reach agents, which in format 2 takes a review.
     id: str = ""  # `D-007`; where the number is shared, with the start of the entry's hash.
+    is_written: bool = True  # For a question or a reading: it has a row. In format 2 a stranger's never has.
 
     @property
     def hash(self) -> str:

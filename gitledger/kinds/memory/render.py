@@ -58,8 +58,8 @@ def render(memory: Memory) -> dict[str, bytes]:
     if not memory.in_use:
         return {}
     sections = ("\n\n".join(_decision(one)) + "\n" for one in memory.decisions if one.confirmed_by)
-    questions = QUESTIONS_HEAD + "".join(_question_row(one) for one in memory.questions if one.is_cleared)
-    readings = READINGS_HEAD + "".join(map(_reading_row, memory.in_force))
+    questions = QUESTIONS_HEAD + "".join(_question_row(one) for one in memory.questions if one.is_written)
+    readings = READINGS_HEAD + "".join(_reading_row(one) for one in memory.in_force if one.is_written)
     return {
         DECISIONS_FILE: "\n".join([DECISIONS_HEAD, *sections]).encode(),
         QUESTIONS_FILE: f"{questions}\n{readings}".encode(),

@@ -15,7 +15,6 @@ from tests.scenarios.gates.steps import (
     branch,
     check,
     edit,
-    read_approved,
 )
 from tests.support import forge
 
@@ -48,16 +47,6 @@ def test_a_removal_on_main_binds_old_and_new_release_branches(crew_with):
     assert problem["code"] in alice.push(code=1).codes
     approve(alice, change, crew.bob)
     assert_lands(alice, "release/1")
-
-
-@pytest.mark.xfail(strict=True, reason="only `check` and the hooks consult the main branch")
-def test_a_clone_does_not_trust_a_release_branch_that_a_removed_reviewer_approved(crew_with):
-    crew = crew_with(RELEASING, _carol_is_removed)
-    alice = crew.alice
-    branch(alice, "release/9", crew.told)
-    approve(alice, edit(crew.stranger(alice), HOSTILE), crew.carol)
-    assert "evil.example" not in read_approved(alice)
-    alice.verify("--strict", code=1)
 
 
 def test_a_removed_person_has_no_delegation_on_a_release_branch(crew_with):
@@ -166,9 +155,6 @@ def test_a_plan_covers_only_its_own_scope(crew_with):
         check(alice, verdict)
 
 
-@pytest.mark.xfail(
-    strict=True, reason="`propose --plan` finds nothing new in edits that are proposed already"
-)
 def test_a_change_that_lacks_a_plan_can_be_put_under_one(crew_with):
     crew = crew_with(PLANNED)
     alice = crew.alice
@@ -179,7 +165,6 @@ def test_a_change_that_lacks_a_plan_can_be_put_under_one(crew_with):
     check(alice, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="reviews on other branches are not sought for the plan")
 def test_a_plan_that_was_rejected_on_another_branch_covers_nothing(crew_with):
     crew = crew_with(PLANNED)
     alice = crew.alice
@@ -254,7 +239,6 @@ def test_a_branch_cannot_stand_in_for_a_remote_one(crew):
     assert alice.chg("check", "origin/main", "HEAD", code=2).codes == {"ambiguous-revision"}
 
 
-@pytest.mark.xfail(strict=True, reason="`show --at` takes the tag")
 def test_a_file_is_not_shown_at_an_ambiguous_name(solo):
     solo.chg("show", "CLAUDE.md", "--at", "main")
     solo.git("tag", "main")

@@ -243,7 +243,6 @@ def test_other_attributes_need_none_and_a_reviewer_can_allow_the_first_kind(crew
     check(alice, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="the proposal is rated none, and lands by delegation")
 @pytest.mark.parametrize("path", [SETTINGS, "new/AGENTS.md"], ids=["a governed file", "one that comes later"])
 def test_delegation_does_not_cover_making_a_file_unreadable(delegating, path):
     alice = delegating.alice
@@ -256,8 +255,8 @@ def test_delegation_does_not_cover_making_a_file_unreadable(delegating, path):
     check(alice, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="git skips the mark when it reads the work tree, and the gates do not")
-def test_a_byte_order_mark_does_not_hide_an_attribute(crew):
-    _set_attributes(crew.alice, ".gitattributes", f"\ufeffCLAUDE.md {ENCODING}\n")
+@pytest.mark.parametrize("start", ["\ufeff", "\0\n"], ids=["a byte order mark", "a NUL"])
+def test_what_git_skips_on_disk_does_not_hide_an_attribute(crew, start):
+    _set_attributes(crew.alice, ".gitattributes", f"{start}CLAUDE.md {ENCODING}\n")
     assert "IBM037" in crew.alice.git("check-attr", "-a", "CLAUDE.md").out
     assert_fails_check(crew.alice, "unapproved-attributes")

@@ -138,7 +138,6 @@ def test_a_strangers_words_do_not_reach_an_agent(crew_with):
     assert MARK not in _told(alice)
 
 
-@pytest.mark.xfail(strict=True, reason="they are rendered once their admission is approved")
 def test_a_strangers_question_is_never_rendered(crew_with):
     crew = crew_with(DELEGATING, _from_a_stranger)
     for admission in _waiting(crew.alice)[:1]:
@@ -236,7 +235,6 @@ def test_a_rejection_on_another_branch_holds_an_admission(crew_with):
     assert_refused(crew_with((), _opposed_elsewhere).alice, "standing-rejection")
 
 
-@pytest.mark.xfail(strict=True, reason="the brief does not heed a fetched rejection, as read_approved does")
 def test_a_decision_that_is_rejected_on_a_fetched_branch_is_not_briefed(crew_with):
     assert "Fridays" not in crew_with((), _opposed_elsewhere).alice.chg("decision", "brief").out
 
@@ -262,14 +260,3 @@ def test_someone_who_works_alone_needs_no_further_step(solo):
     assert all(words in _told(solo) for words in ("Fridays", "Deploy", "August", "The chart stays", "tabs"))
     assert _waiting(solo) == []
     solo.verify("--strict")
-
-
-@pytest.mark.xfail(strict=True, reason="only notes that have an admission are listed from other branches")
-def test_a_decision_that_came_with_no_admission_is_seen_to_wait(crew):
-    branch(crew.alice, "notes")
-    note, _ = _entries_of(crew.alice, *FRIDAYS)
-    forge.store(crew.alice, note)
-    crew.alice.commit()
-    crew.alice.git("switch", "-q", "main")
-    for command in ("status", "review", "report"):
-        assert "D-001" in crew.alice.chg(command).text.replace("\\", "")

@@ -165,7 +165,6 @@ def test_a_scrub_that_keeps_quiet_about_a_lost_landing_excuses_nothing(landed):
     _assert_not_excused(landed, alice)
 
 
-@pytest.mark.xfail(strict=True, reason="the server takes the forced push")
 def test_a_scrub_that_was_rejected_on_another_branch_is_refused(crew):
     alice = crew.alice
     alice.commit("one")
@@ -196,7 +195,6 @@ def test_an_owner_has_a_say_in_a_scrub_that_takes_back_their_change(crew_with):
     alice.push("--force")
 
 
-@pytest.mark.xfail(strict=True, reason="`recover --replaces` answers nothing-to-recover")
 def test_a_scrub_can_simply_drop_the_last_commit(crew):
     alice = crew.alice
     alice.write("app.py", "PASSWORD = 'swordfish'\n")
