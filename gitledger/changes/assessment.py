@@ -14,9 +14,12 @@ from gitledger.changes.moves import may_move, moves_among
 from gitledger.changes.references import Reached, References
 from gitledger.errors import ChgError
 from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.policy import parse_policy
 from gitledger.gate.reviews import replaced_by
+from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.state import Landing
 from gitledger.gate.team_rules import TeamRules
+from gitledger.gate.trust import rules_text
 from gitledger.git.attributes import NAME as ATTRIBUTES
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.canonical import Json
@@ -25,6 +28,7 @@ from gitledger.ledger.schema import RISK_LEVELS
 from gitledger.ledger.versions import SUBMODULE, SYMLINK, FileChange, Version, mode_of, version_from_json
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import MAX_EVIDENCE, Edit, Flag, ScanResult
+from gitledger.text import plural
 
 _MOST_STEPS_BACK = 20
 _MOST_REACHED = 1000
@@ -100,6 +104,7 @@ def assess(draft: Draft, annotate: Annotate, accepted: AcceptedLanding, team: Te
         _add_what_it_leads_to(draft, team)
         _add_what_moves_take_along(draft, team)
         _add_what_attributes_do(draft)
+        _add_what_the_policy_lets_go(draft)
         _add_what_small_steps_hide(draft, accepted, team)
     return ScanResult.of(draft.flags)
 
@@ -237,6 +242,19 @@ def _add_what_attributes_do(draft: Draft) -> None:
         path = min(one[0] for one in effects if one[1:3] == (attribute, value))
         evidence = f"{attribute}={value}"[:MAX_EVIDENCE]
         draft.flags.append(Flag("CHG-LG-003", "ledger", "high", title, evidence, None, path, None))
+
+
+def _add_what_the_policy_lets_go(draft: Draft) -> None:
+    view, files = draft.view, draft.files
+    for path, before, after in (edit for edit in draft.edits if edit.path == view.layout.policy):
+        with suppress(ChgError):  # Then it cannot land.
+            policies = (parse_policy(rules_text(path, data or b"")) for data in (before, after))
+            staying = [one for one in view.state.approved_paths() if one not in files or files[one].after]
+            was, will_be = (Scope(Rules(view.layout, policy), staying).governs for policy in policies)
+            if leaving := sorted(one for one in staying if was(one) and not will_be(one)):
+                evidence = f"{plural(len(leaving), 'file')}, such as {leaving[0]}"[:MAX_EVIDENCE]
+                title = "The policy stops governing files"
+                draft.flags.append(Flag("CHG-LG-004", "ledger", "high", title, evidence, None, path, None))
 
 
 def _is_one_move(old: Reached | None, new: Reached | None, moved: dict[str, Move]) -> bool:
