@@ -91,8 +91,9 @@ def as_published(folder: Path | None, change_id: str) -> Json:
 
 def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | None = None) -> Examined:
     """`approved_earlier` is a proposal that this one replaces and that the reader has approved."""
-    from gitledger.changes.assessment import Draft, assess
+    from gitledger.changes.assessment import assess
     from gitledger.changes.move_effects import followed
+    from gitledger.changes.under_assessment import Draft
 
     draft = Draft.of(ledger.view, ledger.everywhere, record)
     scan = assess(draft, registry.annotate, ledger.landing, ledger.view.trust.policy.team_rules)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitledger.changes.approvals import bring_change
-from gitledger.changes.assessment import Annotate
 from gitledger.changes.draft import Details, add_proposal
 from gitledger.changes.propose import changes_here
 from gitledger.changes.query import is_stale, unlanded_changes
 from gitledger.changes.same_edit import Files, SameEdit, approved_files, same_edit
+from gitledger.changes.under_assessment import Annotate
 from gitledger.errors import Refused
 from gitledger.gate.carrying import carried_by, edited, forms_of, original_of
 from gitledger.gate.landing import fits

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gitledger.agents.paths import change_type
-from gitledger.changes.assessment import Annotate, Draft, assess
+from gitledger.changes.assessment import assess
 from gitledger.changes.contents import Content, content_set_by
 from gitledger.changes.move_effects import followed
+from gitledger.changes.under_assessment import Annotate, Draft
 from gitledger.errors import BadInput, Refused
 from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.git.source import too_large

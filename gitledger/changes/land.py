@@ -2,11 +2,12 @@
 
 from gitledger.changes.advice import CATCH_UP, if_keys_are_lost
 from gitledger.changes.approvals import bring_change, check_decidable
-from gitledger.changes.assessment import Annotate, reassess
+from gitledger.changes.assessment import reassess
 from gitledger.changes.carry import carry_to_what_is_approved
 from gitledger.changes.contents import Content, content_after
 from gitledger.changes.pending import refuse_overwriting
 from gitledger.changes.query import Change, describe, is_stale
+from gitledger.changes.under_assessment import Annotate
 from gitledger.errors import Refused
 from gitledger.gate.carrying import forms_of
 from gitledger.gate.status import PROPOSED, judge

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from gitledger.changes.assessment import Draft
+    from gitledger.changes.under_assessment import Draft
     from gitledger.gate.findings import Finding
     from gitledger.git.ledger import Ledger
     from gitledger.git.repo import Repo

@@ -13,7 +13,7 @@ from gitledger.ledger.record import Record
 from gitledger.scan.model import Edit
 
 if TYPE_CHECKING:  # A command that only reads needs neither the scanner nor the writer.
-    from gitledger.changes.assessment import Draft
+    from gitledger.changes.under_assessment import Draft
     from gitledger.git.writer import Write
 
 KINDS = (skills.KIND, plans.KIND, journal.KIND, memory.KIND)

@@ -8,10 +8,10 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from gitledger.changes.assessment import Draft
 from gitledger.changes.blame import blame
 from gitledger.changes.moves import may_move
 from gitledger.changes.trail import Renames
+from gitledger.changes.under_assessment import Draft
 from gitledger.errors import BadInput, Refused
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json

@@ -199,3 +199,13 @@ def test_a_change_of_policy_shows_what_enters_and_leaves(world):
     assert expected in alice.chg("approve", change, "-m", "fine").out
     alice.chg("apply", change)
     assert expected in alice.chg("show", change).out
+
+
+@pytest.mark.parametrize(
+    ("excluded", "evidence"), [("/AGENTS.md", ["1 file, such as AGENTS.md"]), ("docs/", [])]
+)
+def test_a_policy_that_lets_governed_files_go_is_flagged(world, excluded, evidence):
+    alice = adopted(world, MANUAL)
+    alice.replace(POLICY, "exclude = []", f'exclude = ["{excluded}"]')
+    flags = alice.chg("propose", "-m", "x", "--json").json["risk_flags"]
+    assert [flag["evidence"] for flag in flags if flag["rule"] == "CHG-LG-004"] == evidence

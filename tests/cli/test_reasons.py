@@ -49,6 +49,12 @@ def implemented_plan(clone):
     return [plan]
 
 
+def ungoverned_prompt(clone):
+    clone.write("app/prompts/clerk.md", "Sell tickets.\n")
+    clone.commit()
+    return ["--propose"]
+
+
 # Each command, with what prepares the repository for it and gives its arguments.
 ASKING = {
     "propose": edited,
@@ -58,7 +64,12 @@ ASKING = {
     "recover": drifted,
     "decision decline": decision_by_agent,
 }
-WITH_DEFAULT = {"withdraw": proposed, "revert": landed, "plan revert": implemented_plan}
+WITH_DEFAULT = {
+    "withdraw": (proposed, "Withdrawn by"),
+    "revert": (landed, "Revert "),
+    "plan revert": (implemented_plan, "Revert "),
+    "files": (ungoverned_prompt, "Govern "),
+}
 
 
 def commands_whose_help_says(words):
@@ -90,5 +101,5 @@ def test_a_command_that_promises_the_editor_records_what_was_typed_there(solo, c
 
 @pytest.mark.parametrize("command", WITH_DEFAULT)
 def test_a_command_with_a_default_reason_opens_no_editor(solo, command):
-    entry = added_by(solo, command, WITH_DEFAULT[command])
-    assert ('"rationale":"Withdrawn by' if command == "withdraw" else '"rationale":"Revert ') in entry
+    prepare, reason = WITH_DEFAULT[command]
+    assert f'"rationale":"{reason}' in added_by(solo, command, prepare)

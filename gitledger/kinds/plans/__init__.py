@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gitledger.kinds.kind import RecordKind, Section
 
 if TYPE_CHECKING:
-    from gitledger.changes.assessment import Draft
+    from gitledger.changes.under_assessment import Draft
     from gitledger.git.ledger import Ledger
     from gitledger.ledger.canonical import Json
     from gitledger.ledger.record import Record

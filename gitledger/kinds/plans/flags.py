@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gitledger.changes.assessment import Draft
+from gitledger.changes.under_assessment import Draft
 from gitledger.errors import ChgError
 from gitledger.gate.plan_scope import outside
 from gitledger.gate.status import judge

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from gitledger.kinds.kind import Importer, RecordKind, Section
 
 if TYPE_CHECKING:
-    from gitledger.changes.assessment import Draft
+    from gitledger.changes.under_assessment import Draft
     from gitledger.gate.findings import Finding
     from gitledger.git.ledger import Ledger
     from gitledger.git.view import View
@@ -40,7 +40,7 @@ def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") ->
     """Worked out afresh from the files: a proposer's own `skills` field proves nothing."""
     if not change.files:
         return []
-    from gitledger.changes.assessment import Draft
+    from gitledger.changes.under_assessment import Draft
     from gitledger.kinds.skills.proposal import changes_of
 
     changes = changes_of(Draft(ledger.view, ledger.everywhere, edits, ledger.everywhere.entry(change)))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from gitledger.changes.assessment import Draft
 from gitledger.changes.contents import content_set_by
+from gitledger.changes.under_assessment import Draft
 from gitledger.git.view import View
 from gitledger.kinds.skills import trees
 from gitledger.kinds.skills.capability import Kind
