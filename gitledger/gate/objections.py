@@ -97,11 +97,18 @@ def note_arrivals(state: State, records: Records, arrivals: Iterable[Record]) ->
                 state.objections[path] = state.objections.get(path, frozenset()) | {objection.hash}
 
 
-def note_landing(records: BranchRecords, change: Record, trust: Trust) -> None:
-    for path in touched_paths(change):
-        if objections := records.open_objections(path):
-            left = _unanswered(objections, [change, *repeated_by(change, records)], records, trust)
-            records.state.objections[path] = frozenset(one.hash for one in left)
+def note_landings(records: BranchRecords, landed: Iterable[tuple[Record, Trust]]) -> None:
+    """Takes all of one step's together, since a squash may hold thousands of landings and objections."""
+    forms: dict[str, dict[Trust, list[Record]]] = {}
+    for change, trust in landed:
+        for path in filter(records.state.objections.get, touched_paths(change)):
+            forms.setdefault(path, {}).setdefault(trust, []).extend((change, *repeated_by(change, records)))
+    for path, by_rules in forms.items():
+        objections = records.open_objections(path)
+        left = (_unanswered(objections, changes, records, trust) for trust, changes in by_rules.items())
+        records.state.objections[path] = frozenset.intersection(
+            *(frozenset(one.hash for one in found) for found in left)
+        )
 
 
 def reviewed_forms(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
@@ -116,20 +123,22 @@ def _unanswered(
     objections: Sequence[Record], changes: Iterable[Record], records: BranchRecords, trust: Trust
 ) -> list[Record]:
     """Those that no approval of these changes answers. To overrule one is to overrule its author so far."""
-    left = list(objections)
-    for change in changes if left else ():
+    answering: dict[str | None, list[Record]] = {}  # By the objector whom they could answer.
+    for change in changes if objections else ():
         proposer = proposer_of(original_of(change, records), trust)
         for name, approval in signed_decisions(change, records, trust):
             if approval.decision != APPROVED:
                 continue
-            authors: set[str | None] = {name}
+            authors = {name}
             if approval.supersedes and name in trust.reviewers and name != proposer:
                 named = (one for one in objections if one.decision_id == approval.supersedes)
                 authors.update(filter(None, map(trust.signer, named)))
-            left = [
-                one
-                for one in left
-                if trust.signer(one) not in authors
-                or one.hash not in ancestors_since(approval, one.proposal_hash, records.get)
-            ]
+            for author in authors:
+                answering.setdefault(author, []).append(approval)
+    left, passed = [], {author: set[str]() for author in answering}
+    for one in objections:
+        if (objector := trust.signer(one)) in answering and one.hash not in passed[objector]:
+            passed[objector] |= ancestors_since(answering[objector], one.proposal_hash, records.get)
+        if one.hash not in passed.get(objector, ()):
+            left.append(one)
     return left

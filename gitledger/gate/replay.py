@@ -20,7 +20,7 @@ from gitledger.gate.branch import BranchRecords
 from gitledger.gate.custody import Intake
 from gitledger.gate.findings import Finding
 from gitledger.gate.landing import Placed, Search
-from gitledger.gate.objections import note_arrivals, note_landing, twins_of
+from gitledger.gate.objections import note_arrivals, note_landings, twins_of
 from gitledger.gate.policy import UNKNOWN_KEY
 from gitledger.gate.records import Held
 from gitledger.gate.scope import Scope, folder_of
@@ -192,7 +192,8 @@ class Replay:
         placed = search.run(paths, [change for change in changes if _lands_without_files(change, state)])
         state.unsearched = (state.unsearched - paths) | search.given_up
         for one in placed:
-            self._apply(records, step.commit, one)
+            self._apply(state, step.commit, one)
+        note_landings(records, [(one.change, one.judged_by) for one in placed])
         return placed
 
     def _changes_concerned(self, state: State, arrivals: Iterable[Record]) -> list[Record]:
@@ -204,8 +205,8 @@ class Replay:
             changes += [twin for change in changes for twins in twins_of(change, self.held) for twin in twins]
         return changes
 
-    def _apply(self, records: BranchRecords, commit: str, placed: Placed) -> None:
-        state, change, verdict = records.state, placed.change, placed.verdict
+    def _apply(self, state: State, commit: str, placed: Placed) -> None:
+        change, verdict = placed.change, placed.verdict
         for path, file in change.files.items():
             state.approved[path] = Approved(file.after, change.hash)
         if change.is_recovery:
@@ -213,7 +214,6 @@ class Replay:
             state.custody.excused.update(change.excuses or ())
         for name in change.admits if placed.judged_by.format >= 2 else ():
             state.admitted.setdefault(name, change.hash)
-        note_landing(records, change, placed.judged_by)
         delegated_by = state.delegations.get(change.risk_level, ()) if verdict.delegated else ()
         landing = Landing(change.hash, commit, verdict.approvers, verdict.self_approved, delegated_by)
         self.events.landings.append(landing)

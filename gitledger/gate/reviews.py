@@ -48,5 +48,5 @@ def _replaced(change: Record, decisions: Signed, records: Records, proposer: str
             if earlier is not later and (other == name or earlier.decision_id == superseded)
         }
         if targets:
-            replaced |= targets & ancestors_since(later, change.hash, records.get)
+            replaced |= targets & ancestors_since([later], change.hash, records.get)
     return replaced

@@ -105,7 +105,7 @@ def judge(
         tuple(sorted(approvers)),
         needed,
         say.proposer in approvers,
-        tuple(lacking),
+        tuple(dict.fromkeys(lacking)),
         frozenset(wanted),
         tuple(held_by),
         tuple(carried),

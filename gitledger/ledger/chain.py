@@ -26,10 +26,10 @@ def behind(starts: Iterable[str], get: Lookup) -> tuple[dict[str, Record], set[s
     return found, missing
 
 
-def ancestors_since(record: Record, floor: str, get: Lookup) -> set[str]:
-    """The hashes behind `record`. Those behind `floor` may be left out, which spares a walk to genesis."""
+def ancestors_since(records: Iterable[Record], floor: str, get: Lookup) -> set[str]:
+    """The hashes behind `records`. Those behind `floor` may be left out, which spares a walk to genesis."""
     found: set[str] = set()
-    waiting = deque(record.links)
+    waiting = deque(link for record in records for link in record.links)
     old, old_waiting = {floor}, deque([floor])
     while waiting:
         # A side branch can lead round the floor. Marking its past at twice the pace catches that walk up.

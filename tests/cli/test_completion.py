@@ -22,7 +22,7 @@ def landed_and_open(solo):
 
 def test_commands_options_and_choices(solo):
     assert offered(solo, "req") == offered(solo, "help", "req") == ["request-changes"]
-    assert offered(solo, "hooks", "") == ["install", "report", "uninstall"]
+    assert offered(solo, "hooks", "") == ["install", "uninstall", "report"]
     assert offered(solo, "approve", "--su") == ["--supersedes"]
     assert offered(solo, "scan", "--fail-on", "h") == ["high"]
     assert offered(solo, "list", "--status=app") == ["--status=approved"]

@@ -137,7 +137,7 @@ def test_order_agrees_with_plain_reachability_on_random_graphs():
         tip, floor = names[-1], rng.choice(names)
         found, missing = behind([tip], records.get)
         assert (set(found), missing) == (past[tip] - {"lost"} | {tip}, past[tip] & {"lost"})
-        since = ancestors_since(records[tip], floor, records.get)
+        since = ancestors_since([records[tip]], floor, records.get)
         assert past[tip] - past[floor] - {floor} <= since <= past[tip]
         order = [record.hash for record in parents_first(records.values())]
         assert sorted(order) == sorted(names)
@@ -149,7 +149,7 @@ def test_each_record_is_visited_once_however_many_ways_lead_to_it():
     asked = []
     behind(["19"], lambda name: asked.append(name) or records.get(name))
     assert len(asked) == 22
-    ancestors_since(records["19"], "none", lambda name: asked.append(name) or records.get(name))
+    ancestors_since([records["19"]], "none", lambda name: asked.append(name) or records.get(name))
     assert len(asked) == 44
 
 
@@ -161,5 +161,5 @@ def test_concurrent_records_go_by_claimed_time_and_then_hash():
 def test_a_side_branch_round_the_floor_does_not_walk_to_genesis():
     records = graph({str(n): [str(n - 1)] if n else [] for n in range(1000)} | {"tip": ["999", "990"]})
     asked = []
-    ancestors_since(records["tip"], "998", lambda name: asked.append(name) or records.get(name))
+    ancestors_since([records["tip"]], "998", lambda name: asked.append(name) or records.get(name))
     assert len(asked) < 100

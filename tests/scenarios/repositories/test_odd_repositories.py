@@ -221,7 +221,8 @@ def test_paths_with_accents_quotes_newlines_and_patterns(team):
     assert list(clone.show(clone.propose(".claude/rules/*.md"))["proposal"]["files"]) == [
         ".claude/rules/*.md"
     ]
-    assert clone.git("commit", "-qam", "edit").err.count("[drift]") == len(paths)
+    assert f"and {len(paths) - 1} more like it" in clone.git("commit", "-qam", "edit").err
+    assert clone.chg("hooks", "report").text.count("[drift]") == len(paths)
 
 
 def test_a_repository_whose_own_folder_has_a_newline(team):
