@@ -20,6 +20,7 @@ _NAMED = [
 ]
 _HYPHENS = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _AGO = re.compile(r"(\d{1,4})[ .]?(minute|hour|day|week)s?[ .]ago", re.I)
+_SPANS = {"now": "0 minutes ago", "last week": "1 week ago"}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECONDS = (-62135596800, 253402300799)  # From the year 1 to 9999. A commit may claim any time.
@@ -110,7 +111,7 @@ def _relative_moment(text: str) -> datetime | None:
     now = datetime.now(UTC)
     if text in _DAYS_BACK:
         return datetime.combine(now - timedelta(_DAYS_BACK[text]), time.max, UTC)
-    found = _AGO.fullmatch(text)
+    found = _AGO.fullmatch(_SPANS.get(text, text))
     return now - timedelta(**{f"{found[2]}s": int(found[1])}) if found else None
 
 

@@ -8,7 +8,7 @@ from gitledger.actions.blame import BEFORE_ADOPTION, blamed_rows
 from gitledger.changes.adoptions import adoptions, commits_before
 from gitledger.changes.blame import commit_at, governed_text, origin_json
 from gitledger.changes.earlier import commits_of_lines, readable, touches_of
-from gitledger.changes.query import is_within, is_within_any
+from gitledger.changes.query import is_within_any
 from gitledger.errors import BadInput
 from gitledger.formats.diff import split_lines
 from gitledger.git.commits import Commit, commits_named
@@ -46,7 +46,7 @@ def files_at(folder: Path | None, path: str | None, when: str) -> FileAt | Folde
         return then.file(name)
     paths = then.governed({name})
     if name and not paths:
-        paths = then.governed(_former_paths(then.ledger, commit, name))
+        paths = then.governed(_former_paths(then.ledger, commit, {name}))
         if len(paths) == 1 and tree.store.tree(repo.commit("HEAD")).node(name):
             return then.file(paths[0])
     if name and not paths:
@@ -111,12 +111,15 @@ class _Unreviewed(NamedTuple):
 
     def governed(self, within: Collection[str]) -> list[str]:
         nodes = dict(self.tree.walk())
-        scope = self.ledger.state.scope(nodes)
+        state = self.ledger.state
+        scope, came_later = state.scope(nodes), set(state.approved_paths()) - nodes.keys()
+        # No pattern need match the name that a governed file had then.
+        moved = _former_paths(self.ledger, self.commit, set(filter(state.scope().governs, came_later)))
         return sorted(
             path
             for path, node in nodes.items()
             if is_within_any(path, within)
-            and scope.governs(path, node.mode)
+            and (path in moved or scope.governs(path, node.mode))
             and not self.ledger.layout.holds_rules(path)
         )
 
@@ -142,7 +145,7 @@ class _Unreviewed(NamedTuple):
         return nobody | {"origin": BEFORE_ADOPTION, "earlier": commit and commit.to_json()}
 
 
-def _former_paths(ledger: Ledger, commit: str, path: str) -> set[str]:
-    touches = touches_of(ledger.source, [ledger.repo.commit("HEAD"), f"^{commit}"], {path})
+def _former_paths(ledger: Ledger, commit: str, paths: set[str]) -> set[str]:
+    touches = touches_of(ledger.source, [ledger.repo.commit("HEAD"), f"^{commit}"], paths)
     names = {step.old_path for touch in touches for step in touch.files.values()}
-    return {name for name in names if not is_within(name, path)}
+    return {name for name in names if not is_within_any(name, paths)}

@@ -12,7 +12,11 @@ from gitledger.changes.query import find_change, landed_form
 from gitledger.changes.revert import Inverse
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
+from gitledger.git.writer import Write
 from gitledger.kinds import registry
+from gitledger.kinds.plans.lifecycle import tie
+from gitledger.kinds.plans.records import plan_at
+from gitledger.ledger.canonical import Json
 
 
 def revert(
@@ -42,7 +46,8 @@ def revert(
             if inverse.conflicts:
                 raise unfinished_revert.leave_conflicts(ledger, inverse, change, why, agent)
             selection, reverted, notes = inverse.selection(), change.hash, inverse.notes
-        details = Details(why, registry.annotate, None, agent, allow_secret, fields | {"reverts": reverted})
+        fields = (fields or _plan_to_keep(write, reverted)) | {"reverts": reverted}
+        details = Details(why, registry.annotate, None, agent, allow_secret, fields)
         proposed = propose(write, selection, details, with_files)
         unfinished_revert.forget(ledger)
         return describe_proposal(write, proposed._replace(notes=[*notes, *proposed.notes]))
@@ -52,6 +57,14 @@ def abort(folder: Path | None) -> list[str]:
     """Returns the paths that are as committed again."""
     with writing(folder) as write:
         return _begun(write.ledger).abort(write.ledger)
+
+
+def _plan_to_keep(write: Write, reverted: str) -> Json:
+    """Where the policy asks for plans, the one that covered a change covers its undoing too."""
+    ledger = write.ledger
+    change = ledger.everywhere.get(reverted) if ledger.trust.policy.plan_required_from else None
+    stored = change and plan_at(change.plan, ledger.everywhere, ledger.trust)
+    return tie(write, stored) if stored else {}
 
 
 def _begun(ledger: Ledger) -> unfinished_revert.UnfinishedRevert:

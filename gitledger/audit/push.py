@@ -10,6 +10,7 @@ from gitledger.audit.anchor import Anchor
 from gitledger.audit.landings import REJECTION
 from gitledger.audit.ranges import add_inherited_faults, judge_protected, judge_unprotected, new_problems
 from gitledger.audit.report import DRIFT, Report, new_root_finding
+from gitledger.audit.review_runs import drafts_left_in_history
 from gitledger.changes.lineage import fork_between, records_left_behind
 from gitledger.changes.scrubs import has_the_named_result, new_recoveries
 from gitledger.gate.custody import MISSING
@@ -122,6 +123,8 @@ class Push:
         if self.anchor and before and not old:
             add_inherited_faults(report, self.anchor.view, after)
         self._check_root(before, after, report)
+        if not self._on_server and report.ok and before and before.trust.policy.enforce:
+            report.warnings += drafts_left_in_history(before, after)
         return report
 
     def _replaced(self, update: Update, before: View | None, after: View | None) -> Report:

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitledger.gate.carrying import repeated_by
+from gitledger.gate.findings import Finding
 from gitledger.gate.objections import objections_to
 from gitledger.gate.reviews import replaced_by
 from gitledger.gate.state import Drift
@@ -26,7 +27,7 @@ class ReviewRun(NamedTuple):
 
 
 def review_runs(view: View) -> tuple[list[ReviewRun], list[Drift]]:
-    """Divides the past drift of a view that was replayed from the start: the runs, and what stays drift."""
+    """Divides past drift into the runs and what stays drift. Replay must have begun where there was none."""
     events = view.events
     if not events.past_drift:
         return [], []
@@ -49,6 +50,21 @@ def review_runs(view: View) -> tuple[list[ReviewRun], list[Drift]]:
                 runs.append(ReviewRun(change, run[0].since, commit, sorted({one.path for one in run})))
                 reviewed.update(run)
     return runs, [one for one in events.past_drift if one not in reviewed]
+
+
+def past_drift_finding(drift: Drift) -> Finding:
+    fate = "was approved then" if drift.approved_later else "was never approved"
+    message = (
+        f"this file was not as approved from {drift.since[:10]} until {drift.until[:10]}; that content {fate}"
+    )
+    return Finding("past-drift", message, drift.path, drift.since)
+
+
+def drafts_left_in_history(before: View, after: View) -> list[Finding]:
+    """What `verify` will warn of for good, once this range is on a protected branch."""
+    fix = "merge a branch that holds drafts with --no-ff or --squash, or `verify --strict` will fail on them"
+    drafts = [] if before.state.drift else review_runs(after)[1]
+    return [past_drift_finding(one)._replace(fix=fix) for one in drafts]
 
 
 def _unbroken_until(end: int, stretches: list[Drift], place: dict[str, int]) -> list[Drift]:

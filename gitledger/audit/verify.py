@@ -8,7 +8,7 @@ from gitledger.audit import hops, pins
 from gitledger.audit.landings import could_need_more, found_level
 from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
-from gitledger.audit.review_runs import ReviewRun, review_runs
+from gitledger.audit.review_runs import ReviewRun, past_drift_finding, review_runs
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.retirement import is_retired, retired_finding
 from gitledger.changes.scrubs import HISTORY_KEPT
@@ -68,7 +68,7 @@ def verify(
         report.problems += [retired_finding(view.trust)] if is_retired(view.trust) else []
         report.notes += [one for stretch in stretches for one in _times_uninstalled(stretch)]
         report.problems += new_drift(None, view, protected=ledger.is_protected)
-        report.warnings += map(_past_drift_finding, past_drift)
+        report.warnings += map(past_drift_finding, past_drift)
         report.notes += _runs_note(runs)
         report.notes += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
         report.warnings += hops.reference_findings(view, hops.loose_references(view))
@@ -156,14 +156,6 @@ def _uncommitted_records(ledger: Ledger) -> Iterator[Finding]:
     message = "this record differs in the work tree or the index; only what is committed was verified"
     for path in dirty_paths(ledger.repo, only=ledger.layout.record_folders):
         yield Finding("uncommitted-record", message, path, fix=f"git status {ledger.layout.ledger}")
-
-
-def _past_drift_finding(drift: Drift) -> Finding:
-    fate = "was approved then" if drift.approved_later else "was never approved"
-    message = (
-        f"this file was not as approved from {drift.since[:10]} until {drift.until[:10]}; that content {fate}"
-    )
-    return Finding("past-drift", message, drift.path, drift.since)
 
 
 def _runs_note(runs: list[ReviewRun]) -> Iterator[Finding]:

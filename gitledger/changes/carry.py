@@ -10,6 +10,7 @@ from gitledger.changes.draft import Details, add_proposal
 from gitledger.changes.propose import changes_here
 from gitledger.changes.query import is_stale, unlanded_changes
 from gitledger.changes.same_edit import Files, SameEdit, approved_files, same_edit
+from gitledger.changes.trail import Renames
 from gitledger.changes.under_assessment import Annotate
 from gitledger.errors import Refused
 from gitledger.gate.carrying import carried_by, edited, forms_of, original_of
@@ -59,10 +60,12 @@ def carry_what_was_merged(write: Write, annotate: Annotate) -> list[Carried]:
 def left_behind(write: Write, differing: set[str], carried: list[Carried]) -> list[Record]:
     ledger = write.ledger
     done = {original_of(one.earlier, ledger.everywhere).hash for one in carried}
+    renames = Renames(ledger.view, ledger.everywhere)
     return [
         record
-        for record, status, _, _ in (changes_here(ledger, differing) if differing else ())
+        for record, status, _, _ in (changes_here(ledger) if differing else ())
         if status in (PROPOSED, APPROVED)
+        and differing & {*record.files, *map(renames.path_now, record.files)}
         and is_stale(ledger, record)
         and original_of(record, ledger.everywhere).hash not in done
     ]

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gitledger.changes import unfinished_revert
 from gitledger.changes.advice import CATCH_UP
 from gitledger.changes.pending import Workspace, landed_upstream
 from gitledger.changes.query import Change, is_stale, unlanded_changes
@@ -9,6 +10,7 @@ from gitledger.errors import ChgError
 from gitledger.gate.findings import Finding
 from gitledger.git import hooks
 from gitledger.git.ledger import Ledger
+from gitledger.ledger.record import Record
 from gitledger.ledger.schema import REJECTED
 
 
@@ -27,6 +29,9 @@ def overview(ledger: Ledger) -> Overview:
     warnings = _warnings(ledger)
     if ledger.repo.work_tree:
         workspace = Workspace(ledger)
+        if (revert := unfinished_revert.recall(ledger)) and revert.is_under_way(ledger):
+            fix = f"resolve it, and {unfinished_revert.WAY_ON}"
+            warnings.append(Finding("revert-in-progress", "a revert has stopped at a conflict", fix=fix))
         try:
             unproposed = set(workspace.unapproved())
         except ChgError as error:
@@ -39,14 +44,15 @@ def overview(ledger: Ledger) -> Overview:
             warnings.append(Finding("landed-upstream", "this edit has landed upstream", path, fix=CATCH_UP))
         # A rejected change is of interest for as long as its edit is still here.
         differing = set(unproposed)
+        built_on = {(file.base, path) for one in waiting for path, file in one.record.files.items()}
         for change in (one for one in unlanded if one.is_open or one.status == REJECTED):
             record = change.record
             if (
                 differing.intersection(record.files)
-                and workspace.holds(record)
+                and _is_in_place(workspace, record, built_on)
                 and not is_stale(ledger, record)
             ):
-                unproposed.difference_update(record.files)
+                unproposed.difference_update(_held(workspace, record))
                 turned_down += [] if change.is_open else [change]
     wanted = hooks.LOCAL_HOOKS if ledger.repo.work_tree else hooks.SERVER_HOOKS
     return Overview(
@@ -57,6 +63,15 @@ def overview(ledger: Ledger) -> Overview:
         warnings,
         not hooks.missing(ledger.repo, wanted),
     )
+
+
+def _is_in_place(workspace: Workspace, change: Record, built_on: set[tuple[str, str]]) -> bool:
+    """Each file is as proposed, unless a change on a stacked branch takes it further."""
+    return all((change.hash, path) in built_on for path in change.files.keys() - _held(workspace, change))
+
+
+def _held(workspace: Workspace, change: Record) -> set[str]:
+    return {path for path, one in workspace.versions(change.files).items() if one == change.files[path].after}
 
 
 def _warnings(ledger: Ledger) -> list[Finding]:

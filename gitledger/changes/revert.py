@@ -13,6 +13,7 @@ from gitledger.changes.propose import Selection, changes_here
 from gitledger.changes.query import is_stale, is_within
 from gitledger.changes.trail import Renames
 from gitledger.errors import BadInput, Refused
+from gitledger.gate.scope import folder_of
 from gitledger.gate.status import PROPOSED
 from gitledger.git.ledger import Ledger
 from gitledger.git.merge import merge_with_markers
@@ -62,10 +63,7 @@ class Inverse:
 
     def selection(self) -> Selection:
         ledger = self._ledger
-        for path in self.conflicts:
-            raise Refused(
-                "merge-conflict", f"a later change to {path} conflicts with this one", _by_hand(path)
-            )
+        assert not self.conflicts
         if not self.contents:
             why = f": {self.notes[0]}" if self.notes else ""
             raise Refused(
@@ -85,7 +83,7 @@ class Inverse:
             message = f"{change.change_id} has not landed on this branch, so there is nothing to revert"
             raise Refused("not-landed", message, f"git chg show {change.change_id}")
         landed = [one.change for one in view.landings()]
-        later = filter(None, map(view.get, landed[landed.index(change.hash) + 1 :]))
+        later = list(filter(None, map(view.get, landed[landed.index(change.hash) + 1 :])))
         removing = [one for one in later if not all(file.after for file in one.files.values())]
         steps = [(step, self._path_now(step, removing)) for step in self._steps(change)]
         for name in named:
@@ -95,6 +93,20 @@ class Inverse:
         for step, path in steps:
             if not named or _is_named(step, path, named):
                 self._undo_step(change, step, path)
+        if not named:
+            self._take_along({path for one in later for path, file in one.files.items() if not file.before})
+
+    def _take_along(self, added_later: set[str]) -> None:
+        """A skill's folder goes back whole. What stayed behind would be neither part of it nor governed."""
+        for marker in sorted(filter(self._ledger.state.scope().is_marker, self._moved_back), key=len)[::-1]:
+            new, old = folder_of(marker), folder_of(self._moved_back[marker])
+            for path in sorted(added_later - self._drafted.keys()) if new else ():
+                if path.startswith(new) and self._current(path):
+                    if self._current(home := old + path.removeprefix(new)):
+                        self.notes.append(f"{path} stays where it is, as {home} is taken")
+                    else:
+                        self._drafted[home], self._drafted[path] = self._current(path), None
+                        self.notes.append(f"{path} came later, and goes back with its folder")
 
     def _steps(self, change: Record) -> Iterator[_Step]:
         ledger, files, moves = self._ledger, change.files, self._renames.made_by(change)

@@ -6,6 +6,7 @@ from gitledger.changes.contents import Content, approved_content, edits_of
 from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection, changes_here, is_mine
 from gitledger.changes.query import OPEN_STATUSES, is_stale, touches
+from gitledger.changes.trail import Renames
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.merge import merge_contents
@@ -17,19 +18,20 @@ from gitledger.scan.model import Edit
 def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
     """The caller's newest change that another has overtaken, on top of what is approved now."""
     change = _overtaken(ledger, named)
-    workspace = Workspace(ledger)
+    workspace, renames = Workspace(ledger), Renames(ledger.view, ledger.everywhere)
+    paths = {path: renames.path_now(path) if file.before else path for path, file in change.files.items()}
     edited = {
         path
-        for path, one in workspace.versions(change.files).items()
+        for path, one in workspace.versions(paths.values()).items()
         if one != ledger.state.approved_at(path).version
     }
     # After a merge or a rebase, the user's own file is the merged text already.
     contents = workspace.contents(edited)
     for edit in _file_edits(ledger, change):
-        if edit.path not in edited:
+        if (path := paths[edit.path]) not in edited:
             _, before, after = change.files[edit.path]
-            contents[edit.path] = _replayed(
-                ledger, edit.path, _content(before, edit.before), _content(after, edit.after)
+            contents[path] = _replayed(
+                ledger, path, _content(before, edit.before), _content(after, edit.after)
             )
     _need_a_difference(ledger, contents, f"withdraw it: git chg withdraw {change.change_id} -m WHY")
     return Selection(contents, change, frozenset(edited))

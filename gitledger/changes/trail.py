@@ -26,6 +26,14 @@ class Renames:
         is_removed = path in change.files and not change.files[path].after
         return self.made_by(change).get(path, path) if is_removed else path
 
+    def path_now(self, path: str) -> str:
+        """Where landed changes have moved it, if its name is now vacant."""
+        passed = set()
+        while path not in passed and (remover := self._view.get(self._view.state.approved_at(path).set_by)):
+            passed.add(path)
+            path = self.path_after(remover, path)
+        return path
+
     def _both_ways(self, change: Record) -> tuple[Moves, dict[str, str]]:
         if change.hash not in self._moves:
             try:

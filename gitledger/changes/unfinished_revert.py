@@ -18,7 +18,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.git.unmerged import mark_unmerged, resolved_paths, unmerged_paths
 from gitledger.ledger.record import Record
 
-_WAY_ON = "run `git chg revert --continue`; `git chg revert --abort` gives up"
+WAY_ON = "run `git chg revert --continue`; `git chg revert --abort` gives up"
 _PATHS_SHOWN = 10
 
 
@@ -81,7 +81,7 @@ def forget(ledger: Ledger) -> None:
 
 def refuse_second(ledger: Ledger) -> None:
     if (revert := recall(ledger)) and revert.is_under_way(ledger):
-        raise Refused("revert-in-progress", "another revert is not finished", _WAY_ON)
+        raise Refused("revert-in-progress", "another revert is not finished", WAY_ON)
 
 
 def leave_conflicts(ledger: Ledger, inverse: Inverse, change: Record, why: str, agent: str | None) -> Refused:
@@ -104,7 +104,7 @@ def leave_conflicts(ledger: Ledger, inverse: Inverse, change: Record, why: str, 
     mark_unmerged(ledger.repo, {path: list(map(node, sides)) for path, sides in conflicts.items()})
     found = [f"there are conflict markers in {_some(sorted(marked))}"] if marked else []
     found += [f"{_some(unmarked)} cannot be merged line by line"] if unmarked else []
-    fix = ("edit out the markers; " if marked else "") + (_choose(_WAY_ON) if unmarked else f"then {_WAY_ON}")
+    fix = ("edit out the markers; " if marked else "") + (_choose(WAY_ON) if unmarked else f"then {WAY_ON}")
     message = f"later changes conflict with reverting {change.change_id}: {', and '.join(found)}"
     return Refused("merge-conflict", message, fix)
 

@@ -236,3 +236,17 @@ def test_a_period_is_whole_days_or_exact_seconds():
     assert Period.of("0001-01-01T00:00+05:00", "9999-12-31T23:00-05:00").holds("2026-03-04T00:00:00Z")
     week_ago = datetime.fromisoformat(Period.of("1.week.ago", None).since)
     assert timedelta(7) <= datetime.now(UTC) - week_ago < timedelta(7, 600)
+
+
+def test_show_at_finds_a_prompt_whose_former_name_no_pattern_matches(world):
+    alice = world.repo(files={"app/brain.txt": STEPS, "app/other.txt": "Other.\n"})
+    then = alice.head()
+    (alice.path / "app/prompts").mkdir()
+    alice.git("mv", "app/brain.txt", "app/prompts/system.md")
+    alice.commit()
+    alice.chg("init", "--no-hooks")
+    assert [one["path"] for one in alice.chg("show", "--at", then, "--json").json["files"]] == [
+        "app/brain.txt"
+    ]
+    assert alice.chg("show", "--at", then, "app/prompts/system.md", "--json").json["content"] == STEPS
+    assert "as approved" in alice.chg("show", "--at", "now").out

@@ -198,3 +198,19 @@ def test_a_revert_needs_the_ordinary_quorum_whatever_was_objected_to_before(team
     bob.approve(entry["change_id"])
     alice.chg("apply", entry["change_id"])
     alice.push()
+
+
+def test_a_skill_goes_back_with_the_files_that_it_gained_since(solo):
+    added(solo, {"skills/ship/SKILL.md": SKILL})
+    move = moved(solo, "skills/ship", "skills/send")
+    added(solo, {"skills/send/notes.md": "Notes.\n", "skills/sender/SKILL.md": "Another.\n"})
+    assert "goes back with its folder" in finish(solo, move).err
+    expected = ["skills/sender/SKILL.md", "skills/ship/SKILL.md", "skills/ship/notes.md"]
+    assert solo.git("ls-files", "skills").out.split() == expected
+
+
+def test_status_names_a_revert_that_has_stopped(solo, overwritten):
+    solo.chg("revert", overwritten, code=1)
+    assert "revert-in-progress" in solo.chg("status").codes
+    solo.chg("revert", "--abort")
+    assert not solo.chg("status").codes

@@ -31,3 +31,16 @@ def test_an_approval_on_another_branch_comes_with_the_command_that_brings_it(tea
     assert f"on another branch; `{step}`" in alice.chg("status").out
     alice.run(*step.split())
     assert "lands when this branch is merged" in alice.chg("status").out
+
+
+def test_the_files_of_a_branch_below_count_as_proposed(solo):
+    solo.git("switch", "-qc", "lower")
+    solo.append("CLAUDE.md", "Be kind.\n")
+    solo.write("AGENTS.md", "Be exact.\n")
+    solo.propose()
+    solo.git("switch", "-qc", "upper")
+    solo.append("CLAUDE.md", "And patient.\n")
+    solo.propose()
+    assert solo.chg("status", "--json").json["unproposed"] == []
+    solo.append("CLAUDE.md", "Always.\n")
+    assert solo.chg("status", "--json").json["unproposed"] == ["CLAUDE.md"]

@@ -14,6 +14,7 @@ def _print_file_at(file: FileAt) -> None:
     verdict = _verdict(file.approved, file.last_approved)
     say(Styled(file.path, "bold"), f" at {file.commit[:10]}: ", verdict)
     say("Last set by ", _label(file.last_approved), ": ", _people(file.last_approved))
+    _print_doubt([(file.approved, file.last_approved)])
     say()
     _print_rows(file.lines)
 
@@ -30,8 +31,15 @@ def _print_folder_at(folder: FolderAt) -> None:
         )
         for file in folder.files
     )
+    _print_doubt([(file["approved"], file["last_approved"]) for file in folder.files])
     if folder.files:
         say(f"To read one: git chg show --at {folder.commit[:10]} PATH")
+
+
+def _print_doubt(standings: list[tuple[bool, Json]]) -> None:
+    if any(not approved and origin["origin"] != BEFORE_ADOPTION for approved, origin in standings):
+        say("A rebase or a fast-forward may have brought this commit from a branch that was under review.")
+        say("`git chg report` lists such commits apart from drift.")
 
 
 def _verdict(approved: bool, origin: Json) -> Styled:

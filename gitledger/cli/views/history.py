@@ -16,7 +16,7 @@ def _print_listing(listing: Listing) -> None:
             Styled(LANDED, "bold") if landing else status_word(status),
             risk(record.risk_level),
             record.time[:10],
-            record.target,
+            record.target + (" (carried over)" if record.carries else ""),
         )
         for record, status, _, landing in listing.changes
     )

@@ -35,8 +35,8 @@ def _print_problems(synced: Synced) -> None:
         tell(f"note: {synced.silent_remote} did not answer, so the reviews that it keeps were not fetched")
     for change in synced.not_carried:
         tell(
-            f"note: {change.change_id} cannot be carried over: another change touched the same lines or "
-            "those around them, or the rules forbid it"
+            f"note: {change.change_id} cannot be carried over: another change moved its files or touched "
+            "lines near its own, the files have further edits, or the rules forbid it"
         )
         tell(f"  next: {change.author} runs `git chg propose --refresh`, for a new review")
     fix = "git fetch --all and sync again, or `git chg recover -m WHY`"

@@ -17,4 +17,9 @@ def select_plan_revert(ledger: Ledger, stored: StoredPlan) -> Selection:
     if not standing:
         state = "has been reverted" if reverts else "has no change that landed on this branch"
         raise Refused("not-landed", f"{stored.id} {state}", f"git chg plan show {stored.id}")
-    return Inverse(ledger, standing[::-1]).selection()
+    inverse = Inverse(ledger, standing[::-1])
+    if inverse.conflicts:
+        message = f"a later change to {min(inverse.conflicts)} conflicts with undoing {stored.id}"
+        steps = ", then ".join(f"`git chg revert {change.change_id}`" for change in reversed(standing))
+        raise Refused("merge-conflict", message, f"undo each change alone, which leaves markers: {steps}")
+    return inverse.selection()

@@ -256,3 +256,22 @@ def test_impact_needs_no_ledger_and_show_has_the_same(world):
     change = clone.propose()
     assert clone.show(change)["impact"] == impact
     assert "lint > AGENTS.md > CLAUDE.md" in clone.chg("show", change).out
+
+
+def test_where_plans_are_required_a_revert_stays_under_its_plan_even_across_a_conflict(solo):
+    solo.write(POLICY, 'plan_required_from = "none"\n' + solo.read(POLICY))
+    solo.land()
+    plan = approved(solo, "--modify", "CLAUDE.md")
+    other = approved(solo, "--modify", "CLAUDE.md", "--add", "lint")
+    solo.append("CLAUDE.md", "Be kind.\n")
+    change = land(solo, "--plan", plan, "--completes")
+    solo.replace("CLAUDE.md", "Be kind.", "Be very kind.")
+    land(solo, "--plan", other)
+    assert f"`git chg revert {change}`" in solo.chg("plan", "revert", plan, code=1).err
+    solo.chg("revert", change, code=1)
+    solo.git("checkout", "--theirs", "CLAUDE.md")
+    revert = solo.chg("revert", "--continue", "--json").json
+    assert revert["plan"] == solo.show(change)["proposal"]["plan"]
+    solo.approve(revert["change_id"])
+    solo.chg("apply", revert["change_id"])
+    assert "kind" not in solo.read("CLAUDE.md")

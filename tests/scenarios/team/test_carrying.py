@@ -226,3 +226,38 @@ def test_they_stay_drift(team, fault):
     merge_to_main(team, "topic", "--ff-only")
     report = team.alice.verify("--strict", code=1)
     assert (codes(report["warnings"]), report["notes"]) == ({"past-drift"}, [])
+
+
+@pytest.mark.parametrize("update", ["rebase", "merge"])
+def test_a_change_whose_file_was_moved_is_refreshed_at_the_new_path(team, update):
+    alice = team.alice
+    change = offer(team, "topic", 5)
+    alice.git("switch", "-q", "main")
+    alice.git("mv", "CLAUDE.md", "AGENTS.md")
+    team.publish()
+    alice.git("switch", "-q", "topic")
+    alice.git(update, "-q", "main")
+    assert "propose --refresh" in alice.chg("sync").err
+    again = alice.chg("propose", "--refresh", "--json").json
+    assert list(again["files"]) == ["AGENTS.md"]
+    assert alice.show(change)["status"] == "replaced"
+    alice.push("-f")
+    decide_remotely(team.bob, "approve", again["change_id"])
+    alice.pull()
+    merge_to_main(team, "topic")
+    assert_accepted(team, alice)
+    assert "Rule 5, improved." in alice.read("AGENTS.md")
+
+
+@pytest.mark.parametrize(("way", "warned"), [("--ff-only", {"past-drift"}), ("--no-ff", set())])
+def test_the_push_says_when_drafts_become_commits_of_main(team, way, warned):
+    alice = team.alice
+    alice.git("switch", "-qc", "draft")
+    edit(alice, 9)
+    draft = alice.commit()
+    offer(team, "topic", 5)
+    merge_to_main(team, "topic", way)
+    alice.chg("hooks", "install")
+    assert alice.push().codes == warned
+    assert codes(alice.verify()["warnings"]) == warned
+    assert "under review" in alice.chg("show", "--at", draft, "CLAUDE.md").out
