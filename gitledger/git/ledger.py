@@ -89,7 +89,7 @@ def no_ledger(history: History) -> ChgError:
         return BadInput(
             fault.code, f"this branch has no usable ledger: {fault.path}: {fault.message}", fault.fix
         )
-    fix = "if a teammate has made one, `git pull` or merge their branch; otherwise run `git chg init`"
+    fix = "`git pull`, or merge the branch that has the ledger; if no branch has one, run `git chg init`"
     return BadInput("no-ledger", "this branch has no ledger", fix)
 
 

@@ -236,6 +236,8 @@ def test_a_period_is_whole_days_or_exact_seconds():
     assert Period.of("0001-01-01T00:00+05:00", "9999-12-31T23:00-05:00").holds("2026-03-04T00:00:00Z")
     week_ago = datetime.fromisoformat(Period.of("1.week.ago", None).since)
     assert timedelta(7) <= datetime.now(UTC) - week_ago < timedelta(7, 600)
+    start, end = map(datetime.fromisoformat, Period.of("Last week", "now"))
+    assert week_ago <= start <= end - timedelta(7) <= datetime.now(UTC) - timedelta(7)
 
 
 def test_show_at_finds_a_prompt_whose_former_name_no_pattern_matches(world):

@@ -90,7 +90,7 @@ def test_a_change_on_an_unprotected_branch_has_not_landed(solo):
 @pytest.mark.parametrize(
     ("period", "code"),
     [
-        (("--since", "last week"), "bad-date"),
+        (("--since", "some time ago"), "bad-date"),
         (("--until", "03/04/2026"), "ambiguous-date"),
         (("--since", "2026-02-01", "--until", "2026-01-01"), "bad-period"),
     ],
