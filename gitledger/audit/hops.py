@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-import orjson
-
 from gitledger.changes.attributes import unapproved_attributes
 from gitledger.changes.checkout_paths import Checkout
-from gitledger.changes.references import Loose, Names, References, names_in
+from gitledger.changes.references import Loose, References, remembered_names
 from gitledger.gate.findings import Finding
 from gitledger.git.steps import difference
 from gitledger.git.view import View
 from gitledger.kinds import registry
-from gitledger.ledger.versions import sha256
 
 
 def new_loose_ends(before: View | None, after: View) -> list[Finding]:
@@ -35,21 +32,9 @@ def new_loose_ends(before: View | None, after: View) -> list[Finding]:
 
 
 def loose_references(view: View) -> list[Loose]:
-    noted: dict[str, bytes] = {}
-
-    def names(path: str, data: bytes) -> Names:
-        """Any push may edit a file that is named, and parsing every governed file each time takes seconds."""
-        key = f"names {sha256(data)} {path}"
-        if known := view.index.note(key):
-            return Names(*orjson.loads(known))
-        found = names_in(path, data)
-        if all(name.isprintable() for name in (*found.loaded, *found.linked)):
-            noted[key] = orjson.dumps(list(found))
-        return found
-
-    references = References(Checkout(view.source, view.tree), view.state.scope(), names)
-    loose = list(references.loose(_governed(view), view.trust))
-    view.index.save_notes(noted)
+    with remembered_names(view.index) as names:
+        references = References(Checkout(view.source, view.tree), view.state.scope(), names)
+        loose = list(references.loose(_governed(view), view.trust))
     return [one for one in loose if not registry.is_generated(view, one.path)]
 
 

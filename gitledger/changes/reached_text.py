@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitledger.changes.checkout_paths import OUTSIDE, Checkout
 from gitledger.changes.move_effects import Move
-from gitledger.changes.references import Reached, References
+from gitledger.changes.references import Reached, References, remembered_names
 from gitledger.changes.under_assessment import Draft
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.team_rules import TeamRules
@@ -22,7 +22,8 @@ def add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
     # An edited file may be what a link stands for, and is then read as that kind of file.
     links = [path for path, one in view.state.approved.items() if mode_of(one.version or "") == SYMLINK]
     scope, starts = view.state.scope(edits), [*edits, *links]
-    before, after = (_all_reached(References(one, scope), starts) for one in (old_files, new_files))
+    with remembered_names(view.index) as names:
+        before, after = (_all_reached(References(one, scope, names), starts) for one in draft.checkouts)
     moved = {path: move for move in moves for path in (move.old, move.new)}
     hidden = []
     for name in sorted(before.keys() | after.keys()):

@@ -2,8 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
+
+import orjson
 
 from gitledger.agents.layout import CALLED_FILES
 from gitledger.agents.paths import agent_name, is_among, is_namesake
@@ -14,7 +16,8 @@ from gitledger.changes.policy_file import pattern_for
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.trust import Trust
-from gitledger.ledger.versions import SUBMODULE, SYMLINK
+from gitledger.git.index import Index
+from gitledger.ledger.versions import SUBMODULE, SYMLINK, sha256
 
 _READ_AS_INSTRUCTIONS = (".md", ".mdc", ".mdx", ".txt")
 
@@ -56,6 +59,24 @@ def names_in(path: str, data: bytes) -> Names:
         linked += called_for(path, data)
     loaded = references(path, data)
     return Names(loaded, linked, configured_paths(path, data) if loaded else [])
+
+
+@contextmanager
+def remembered_names(index: Index) -> Iterator[NameReader]:
+    """`names_in`, through the cache. Few files differ from last time, and parsing them all takes seconds."""
+    noted: dict[str, bytes] = {}
+
+    def names(path: str, data: bytes) -> Names:
+        key = f"names {sha256(data)} {path}"
+        if known := noted.get(key) or index.note(key):
+            return Names(*orjson.loads(known))
+        found = names_in(path, data)
+        if all(name.isprintable() for name in (*found.loaded, *found.linked)):
+            noted[key] = orjson.dumps(list(found))
+        return found
+
+    yield names
+    index.save_notes(noted)
 
 
 class References:

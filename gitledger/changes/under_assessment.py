@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gitledger.changes.checkout_paths import Checkout
-from gitledger.changes.contents import Content, edits_of
+from gitledger.changes.contents import Content, content_set_by, edits_of
 from gitledger.changes.move_effects import Relocation, Surroundings
 from gitledger.changes.moves import moves_among
 from gitledger.errors import ChgError
@@ -42,11 +42,31 @@ class Draft:
     @cached_property
     def checkouts(self) -> tuple[Checkout, Checkout]:
         """The branch without the change, and with it."""
-        files, view = self.files, self.view
+        files = self.files
         edits = [edit for edit in self.edits if edit.path in files]
         before = {edit.path: _content(files[edit.path].before, edit.before) for edit in edits}
         after = {edit.path: _content(files[edit.path].after, edit.after) for edit in edits}
-        return _with(view, before), _with(view, after)
+        return self._checkout_with(before), self._checkout_with(after)
+
+    def approved_beside_it(self, path: str) -> Content | None:
+        """As the file is approved now, or was when the change landed. Later changes answer for the rest."""
+        view = self.view
+        version, set_by = view.state.approved_at(path)
+        while self._is_later(set_by) and (setter := view.get(set_by)):
+            set_by, version, _ = setter.files[path]
+        return _content(version, content_set_by(view, view, set_by, path, version))
+
+    @cached_property
+    def _is_later(self) -> Callable[[str], bool]:
+        return self.view.landed_after(self.fields.get("entry_hash", ""))
+
+    def _checkout_with(self, own: dict[str, Content | None]) -> Checkout:
+        def read(path: str) -> Content | None:
+            return own[path] if path in own else self.approved_beside_it(path)
+
+        view = self.view
+        set_since = {path for path, one in view.state.approved.items() if self._is_later(one.set_by)}
+        return Checkout(view.source, view.tree, set_since.union(own), read)
 
     def _surroundings(self, side: int) -> Surroundings:
         state, paths, rules = self.view.state, self.files.keys(), self.view.trust
@@ -88,7 +108,3 @@ Annotate = Callable[[Draft], None]
 
 def _content(version: Version, data: bytes | None) -> Content | None:
     return Content(mode_of(version), data) if version and data is not None else None
-
-
-def _with(view: View, contents: dict[str, Content | None]) -> Checkout:
-    return Checkout(view.source, view.tree, contents, contents.__getitem__)

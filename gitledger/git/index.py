@@ -38,10 +38,11 @@ CREATE TABLE trees (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 class Index:
     def __init__(self, folder: Path | None) -> None:
-        """With no folder it stays empty. In one that cannot be written it stores nothing."""
+        """With no folder it starts empty. Then, as in one that cannot be written, it stores nothing."""
         self._file = folder / "index.sqlite" if folder else None
         self._inode = 0
         self._records: dict[str, Record | None] = {}
+        self._notes: dict[str, bytes] = {}
         try:
             self._db = self._open(self._file) if self._file else None
         except (OSError, sqlite3.Error):
@@ -75,6 +76,8 @@ class Index:
 
     def note(self, key: str) -> bytes | None:
         """Something worked out earlier, which the key alone determines."""
+        if key in self._notes:
+            return self._notes[key]
         rows = self._query("SELECT note FROM notes WHERE key = ?", to_git(key))
         return bytes(rows[0][0]) if rows else None
 
@@ -84,6 +87,7 @@ class Index:
             db.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?)", rows)
 
         if notes:
+            self._notes |= notes
             self._write(write)
 
     def landing(self, line: Line, change: str) -> Landing | None:

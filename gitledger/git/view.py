@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gitledger.errors import Refused
 from gitledger.gate.branch import BranchRecords
@@ -86,6 +87,22 @@ class View(RecordStore):
     def landings(self) -> list[Landing]:
         """Every landing since adoption, in order."""
         return [*self.index.landings(self.line), *self.recent_landings.values()]
+
+    def landed_after(self, change_hash: str) -> Callable[[str], bool]:
+        """Tells which changes landed later than this one. If it has not landed, none did."""
+        if not (change_hash and self.landing(change_hash)):
+            return lambda _: False
+        order = self._order_replayed if change_hash in self._order_replayed else self._order
+        return lambda other: order.get(other, -1) > order[change_hash]
+
+    @cached_property
+    def _order_replayed(self) -> dict[str, int]:
+        """Enough for a push, which so need not read every landing."""
+        return {landing.change: place for place, landing in enumerate(self.events.landings)}
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {landing.change: place for place, landing in enumerate(self.landings())}
 
     def landed(self) -> set[str]:
         return self.index.landed(self.line).union(self.recent_landings)

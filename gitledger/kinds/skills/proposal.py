@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from gitledger.changes.contents import content_set_by
 from gitledger.changes.under_assessment import Draft
-from gitledger.git.view import View
 from gitledger.kinds.skills import trees
 from gitledger.kinds.skills.capability import Kind
 from gitledger.kinds.skills.compared import Side, SkillChange, paired, scanned_side
 from gitledger.kinds.skills.content import File, is_skill_file, skill_file
 from gitledger.ledger.canonical import Json
-from gitledger.ledger.versions import mode_of
 from gitledger.scan.model import MAX_EVIDENCE, Flag
 
 RULE = "CHG-SK-001"
@@ -43,7 +40,7 @@ def changes_of(draft: Draft) -> list[SkillChange]:
     ]
     if not folders:
         return []
-    versions = _surroundings(view, set(folders), draft.fields.get("entry_hash", ""))
+    versions = _surroundings(draft, set(folders))
     sides = {}
     for position, side in ((1, "before"), (2, "after")):
         for edit in edits:
@@ -56,26 +53,14 @@ def changes_of(draft: Draft) -> list[SkillChange]:
     return paired(both, described, draft.relocation)
 
 
-def _surroundings(view: View, folders: set[str], change: str) -> dict[str, dict[str, File | None]]:
-    """The approved files of these folders: as they are now, or as they were when the change landed."""
+def _surroundings(draft: Draft, folders: set[str]) -> dict[str, dict[str, File | None]]:
     found: dict[str, dict[str, File | None]] = {folder: {} for folder in folders}
     prefixes = tuple(f"{folder}/".lstrip("/") for folder in folders)
-    current = {path: approved for path, approved in view.state.approved.items() if path.startswith(prefixes)}
-    later = _landed_after(view, change, {approved.set_by for approved in current.values()})
-    for path, (version, set_by) in current.items():
-        while set_by in later and (setter := view.get(set_by)):
-            set_by, version, _ = setter.files[path]
-        if version and (data := content_set_by(view, view, set_by, path, version)) is not None:
+    for path in draft.view.state.approved:
+        if path.startswith(prefixes) and (content := draft.approved_beside_it(path)):
             for folder in trees.folders_above([path]) & folders:
-                found[folder][path[len(folder) :].lstrip("/")] = File(mode_of(version), data)
+                found[folder][path[len(folder) :].lstrip("/")] = File(*content)
     return found
-
-
-def _landed_after(view: View, change: str, setters: set[str]) -> set[str]:
-    if setters <= {change, view.trust.ledger_id} or not (change and view.landing(change)):
-        return set()
-    order = [landing.change for landing in view.landings()]
-    return set(order[order.index(change) + 1 :])
 
 
 def _side(folder: str, versions: Mapping[str, File | None], marker_changes: bool) -> Side | None:

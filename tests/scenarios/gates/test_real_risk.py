@@ -161,3 +161,32 @@ def test_an_instruction_split_over_two_changes_that_land_together_is_rated_whole
     for change in changes:
         approve(alice, change, delegating.bob, delegating.carol)
     check(alice, 0)
+
+
+@pytest.mark.parametrize("text_comes_first", [False, True])
+def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_comes_first):
+    crew = crew_with(DELEGATING, _imports)
+    alice = crew.alice
+
+    def add_text():
+        alice.write(".claude/skills/ship/SKILL.md", HOSTILE)
+        approve(alice, alice.propose("--with-files"), crew.bob, crew.carol)
+
+    link(alice, ".agents/skills", "../.claude/skills")
+    alice.write(".claude/skills/tidy/SKILL.md", "Sort the imports.\n")
+    if text_comes_first:
+        alice.git("stash", "-qu")
+        add_text()
+        alice.git("stash", "pop", "-q")
+    change = forge.doctored_proposal(alice, risk_level="medium")["change_id"]
+    alice.commit()
+    approve(alice, change, crew.bob)
+    if not text_comes_first:
+        add_text()
+
+    assert ("risk-understated" in alice.chg("verify", code=None).text) == text_comes_first
+    assert ("critical today" in alice.chg("show", change).text) == text_comes_first
+    if text_comes_first:
+        assert_refused(alice, *UNDERRATED)
+    else:
+        assert_lands(alice)
