@@ -4,7 +4,8 @@
 
 Each first-parent commit is one pull request, through a server with the hook in `enforce` mode. If it edits a
 governed file that one of the last few pull requests edited, it is branched from before that one wherever git
-can apply it there. So the two overlap, as they would have if both had been open at once. CLONE is only read.
+can apply it there. So the two overlap, as they would have if both had been open at once. A last pull request
+governs the agent files that have turned up in new places, as `doctor` advises. CLONE is only read.
 """
 
 import argparse
@@ -69,6 +70,14 @@ class Replay:
         self.landed.append((start, set(change["files"]) if change else set()))
         if author.git("diff", "--quiet", commit, "HEAD", "--", *OURS, code=None).code:
             raise RuntimeError(f"main does not have the files of {commit}")
+
+    def govern_the_rest(self):
+        self.counts["agent files that turned up in new places"] = found = len(self._files("missing"))
+        if found:
+            self.extra["files --propose"] += 1
+            self.author.git("switch", "-qC", "topic")
+            self._review(self.author.chg("files", "--propose", "--json").json["change_id"])
+            self._land()
 
     def _branch(self, commit, start):
         self.author.git("switch", "-qC", "topic", start)
@@ -149,7 +158,8 @@ class Replay:
         started, audit = time.monotonic(), self.reviewer.chg("verify", "--strict", "--json", code=None).json
         self.seconds["verify --strict"].append(time.monotonic() - started)
         return {
-            "governed files": len(self.governed()),
+            "governed files": len(self._files("governed")),
+            "agent files not governed": len(self._files("missing")),
             **self.counts,
             "risk levels": dict(self.levels.most_common()),
             "extra commands": dict(self.extra),
@@ -159,8 +169,8 @@ class Replay:
             "seconds (median, most)": {name: _spread(found) for name, found in self.seconds.items()},
         }
 
-    def governed(self):
-        return [one["path"] for one in self.author.chg("files", "--json").json["governed"]]
+    def _files(self, group):
+        return self.author.chg("files", "--json").json[group]
 
 
 def _spread(values):
@@ -175,6 +185,7 @@ def run(source, folder, commits, way="merge", overlap=10):
     replay.adopt(line.pop())
     for commit in reversed(line):
         replay.pull_request(commit)
+    replay.govern_the_rest()
     return replay.result()
 
 
