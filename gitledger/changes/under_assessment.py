@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content, content_set_by, edits_of
@@ -42,11 +42,20 @@ class Draft:
     @cached_property
     def checkouts(self) -> tuple[Checkout, Checkout]:
         """The branch without the change, and with it."""
-        files = self.files
+        files, view = self.files, self.view
         edits = [edit for edit in self.edits if edit.path in files]
         before = {edit.path: _content(files[edit.path].before, edit.before) for edit in edits}
         after = {edit.path: _content(files[edit.path].after, edit.after) for edit in edits}
-        return self._checkout_with(before), self._checkout_with(after)
+        set_since = {path for path, one in view.state.approved.items() if self._is_later(one.set_by)}
+        beside_it = cache(self.approved_beside_it)
+
+        def checkout(own: dict[str, Content | None]) -> Checkout:
+            def read(path: str) -> Content | None:
+                return own[path] if path in own else beside_it(path)
+
+            return Checkout(view.source, view.tree, set_since.union(own), read)
+
+        return checkout(before), checkout(after)
 
     def approved_beside_it(self, path: str) -> Content | None:
         """As the file is approved now, or was when the change landed. Later changes answer for the rest."""
@@ -59,14 +68,6 @@ class Draft:
     @cached_property
     def _is_later(self) -> Callable[[str], bool]:
         return self.view.landed_after(self.fields.get("entry_hash", ""))
-
-    def _checkout_with(self, own: dict[str, Content | None]) -> Checkout:
-        def read(path: str) -> Content | None:
-            return own[path] if path in own else self.approved_beside_it(path)
-
-        view = self.view
-        set_since = {path for path, one in view.state.approved.items() if self._is_later(one.set_by)}
-        return Checkout(view.source, view.tree, set_since.union(own), read)
 
     def _surroundings(self, side: int) -> Surroundings:
         state, paths, rules = self.view.state, self.files.keys(), self.view.trust

@@ -38,7 +38,7 @@ CREATE TABLE trees (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 
 class Index:
     def __init__(self, folder: Path | None) -> None:
-        """With no folder it starts empty. Then, as in one that cannot be written, it stores nothing."""
+        """With no folder it starts empty. Without one that can be written, nothing outlasts the process."""
         self._file = folder / "index.sqlite" if folder else None
         self._inode = 0
         self._records: dict[str, Record | None] = {}

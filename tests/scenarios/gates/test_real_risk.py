@@ -172,12 +172,10 @@ def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_co
         alice.write(".claude/skills/ship/SKILL.md", HOSTILE)
         approve(alice, alice.propose("--with-files"), crew.bob, crew.carol)
 
+    if text_comes_first:
+        add_text()
     link(alice, ".agents/skills", "../.claude/skills")
     alice.write(".claude/skills/tidy/SKILL.md", "Sort the imports.\n")
-    if text_comes_first:
-        alice.git("stash", "-qu")
-        add_text()
-        alice.git("stash", "pop", "-q")
     change = forge.doctored_proposal(alice, risk_level="medium")["change_id"]
     alice.commit()
     approve(alice, change, crew.bob)
