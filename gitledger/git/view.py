@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from gitledger.errors import Refused
 from gitledger.gate.branch import BranchRecords
@@ -89,20 +89,34 @@ class View(RecordStore):
         return [*self.index.landings(self.line), *self.recent_landings.values()]
 
     def landed_after(self, change_hash: str) -> Callable[[str], bool]:
-        """Tells which changes landed later than this one. If it has not landed, none did."""
-        if not (change_hash and self.landing(change_hash)):
+        """Tells which changes landed later than this one. If it has not landed, none did.
+
+        Within one commit they go by their ids, which tell when each was proposed. A false id gains nothing:
+        in any order, one of two changes has the other before it.
+        """
+        if not (change_hash and (landing := self.landing(change_hash))):
             return lambda _: False
         order = self._order_replayed if change_hash in self._order_replayed else self._order
-        return lambda other: order.get(other, -1) > order[change_hash]
+
+        def proposed(name: str) -> tuple[str, str]:
+            return (change.change_id if (change := self.get(name)) else ""), name
+
+        def is_later(other: str) -> bool:
+            place, commit = order.get(other, (-1, ""))
+            if commit == landing.commit:
+                return proposed(other) > proposed(change_hash)
+            return place > order[change_hash][0]
+
+        return cache(is_later)
 
     @cached_property
-    def _order_replayed(self) -> dict[str, int]:
+    def _order_replayed(self) -> dict[str, tuple[int, str]]:
         """Enough for a push, which so need not read every landing."""
-        return {landing.change: place for place, landing in enumerate(self.events.landings)}
+        return _places(self.events.landings)
 
     @cached_property
-    def _order(self) -> dict[str, int]:
-        return {landing.change: place for place, landing in enumerate(self.landings())}
+    def _order(self) -> dict[str, tuple[int, str]]:
+        return _places(self.landings())
 
     def landed(self) -> set[str]:
         return self.index.landed(self.line).union(self.recent_landings)
@@ -119,3 +133,7 @@ class View(RecordStore):
         """What the tree holds at `path`, approved or not."""
         node = self.tree.node(path)
         return self.source.content(node) if node else None
+
+
+def _places(landings: list[Landing]) -> dict[str, tuple[int, str]]:
+    return {landing.change: (place, landing.commit) for place, landing in enumerate(landings)}

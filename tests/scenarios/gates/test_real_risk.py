@@ -163,8 +163,9 @@ def test_an_instruction_split_over_two_changes_that_land_together_is_rated_whole
     check(alice, 0)
 
 
+@pytest.mark.parametrize("in_one_commit", [False, True])
 @pytest.mark.parametrize("text_comes_first", [False, True])
-def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_comes_first):
+def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_comes_first, in_one_commit):
     crew = crew_with(DELEGATING, _imports)
     alice = crew.alice
 
@@ -181,6 +182,8 @@ def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_co
     approve(alice, change, crew.bob)
     if not text_comes_first:
         add_text()
+    if in_one_commit:
+        squash(alice)
 
     assert ("risk-understated" in alice.chg("verify", code=None).text) == text_comes_first
     assert ("critical today" in alice.chg("show", change).text) == text_comes_first
