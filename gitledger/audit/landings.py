@@ -5,7 +5,6 @@ every other branch, and the rules of the main branch.
 """
 
 from collections.abc import Iterator
-from copy import copy
 from itertools import pairwise
 
 from gitledger.changes.assessment import AcceptedLanding, reassess
@@ -103,7 +102,7 @@ class Landings:
             if main.landing(change.hash) or change.ledger_id != rules.ledger_id:
                 continue
             level = change.risk_level
-            if len(set(rules.policy.approvals.values())) > 1:
+            if len(set(rules.policy.approvals.values())) > 1 or _has_a_threshold(rules):
                 level = found_level(self._after, change, rules, (self._before or self._after).landing)
             if lacking := judge(change, self._after, rules, level).lacking:
                 message = (
@@ -155,8 +154,7 @@ def rules_binding(main: View, branch: View) -> Trust:
     setters = {branch.state.approved_at(path).set_by for path in branch.layout.trust_files}
     if all(name == main.trust.ledger_id or main.landing(name) for name in setters):
         return main.trust
-    rules, removed = copy(branch.trust), removed_keys(main)
-    rules.key_owners = {key: name for key, name in rules.key_owners.items() if key not in removed}
+    rules = branch.trust.without_keys(removed_keys(main))
     rules.format = max(rules.format, main.trust.format)
     return rules
 
@@ -169,7 +167,12 @@ def could_need_more(view: View, change: Record, landing: Landing) -> bool:
     """Whether any risk level would have asked for more than the change had. If not, a scan is spared."""
     rules = view.events.rules_at_landing[change.hash]
     counted = len(rules.reviewers.intersection(landing.approvers)) - landing.self_approved
-    return bool(rules.policy.plan_required_from) or counted < max(rules.policy.approvals.values())
+    return _has_a_threshold(rules) or counted < max(rules.policy.approvals.values())
+
+
+def _has_a_threshold(rules: Trust) -> bool:
+    forge = rules.policy.forge
+    return bool(rules.policy.plan_required_from or (forge and forge.personal_keys_from))
 
 
 def found_level(view: View, change: Record, rules: Trust, accepted: AcceptedLanding) -> str:

@@ -14,9 +14,10 @@ from gitledger.gate.objections import objections_to
 from gitledger.gate.reviews import replaced_by
 from gitledger.gate.state import Drift
 from gitledger.git.view import View
+from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import REJECTED
-from gitledger.ledger.versions import Version
+from gitledger.ledger.versions import Version, version_from_json
 
 
 class ReviewRun(NamedTuple):
@@ -97,4 +98,15 @@ def _is_review(view: View, landed: list[Record], run: list[Drift]) -> bool:
             (rejected if is_rejected else proposed).update(
                 (path, file.after) for path, file in one.files.items()
             )
+            if trust.is_witnessed(one):
+                proposed.update(drafts_of(view.whole_entry(one)))
     return {(one.path, one.version) for one in run} <= proposed - rejected
+
+
+def drafts_of(entry: Json) -> set[tuple[str, Version]]:
+    """What a pull request's earlier commits would give its files, if they landed one by one."""
+    try:
+        drafts = entry["witnessed"]["drafts"].items()
+        return {(path, version_from_json(one)) for path, versions in drafts for one in versions}
+    except (KeyError, TypeError, AttributeError):
+        return set()

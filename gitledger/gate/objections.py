@@ -6,6 +6,7 @@ afterwards, or another reviewer does and names it in `supersedes`.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from gitledger.gate.branch import BranchRecords
 from gitledger.gate.carrying import forms_of, original_of, repeated_by
@@ -84,7 +85,7 @@ def objections_to(change: Record, records: BranchRecords, trust: Trust) -> list[
         return []
     say = say_in(change, records, trust)
     standing = standing_decisions(change, records, trust, say)
-    return [one for name, one in standing.items() if one.is_objection and not say.removes(name)]
+    return [one for name, one in standing.items() if one.is_objection and say.can_be_blocked_by(name, one)]
 
 
 def note_arrivals(state: State, records: Records, arrivals: Iterable[Record]) -> None:
@@ -123,7 +124,9 @@ def _unanswered(
     objections: Sequence[Record], changes: Iterable[Record], records: BranchRecords, trust: Trust
 ) -> list[Record]:
     """Those that no approval of these changes answers. To overrule one is to overrule its author so far."""
-    answering: dict[str | None, list[Record]] = {}  # By the objector whom they could answer.
+    # By the objector whom they could answer, and by whether that objection was witnessed.
+    answering: dict[tuple[str | None, bool], list[Record]] = {}
+    objector: tuple[str | None, bool]
     for change in changes if objections else ():
         proposer = proposer_of(original_of(change, records), trust)
         for name, approval in signed_decisions(change, records, trust):
@@ -132,12 +135,13 @@ def _unanswered(
             authors = {name}
             if approval.supersedes and name in trust.reviewers and name != proposer:
                 named = (one for one in objections if one.decision_id == approval.supersedes)
-                authors.update(filter(None, map(trust.signer, named)))
-            for author in authors:
-                answering.setdefault(author, []).append(approval)
+                authors.update(filter(None, map(trust.speaker, named)))
+            for objector in product(authors, {True, approval.is_witnessed_review}):
+                answering.setdefault(objector, []).append(approval)
     left, passed = [], {author: set[str]() for author in answering}
     for one in objections:
-        if (objector := trust.signer(one)) in answering and one.hash not in passed[objector]:
+        objector = trust.speaker(one), one.is_witnessed_review
+        if objector in answering and one.hash not in passed[objector]:
             passed[objector] |= ancestors_since(answering[objector], one.proposal_hash, records.get)
         if one.hash not in passed.get(objector, ()):
             left.append(one)

@@ -11,7 +11,8 @@ from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.team_rules import TeamRules, parse_team_rules
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import RISK_LEVELS
-from gitledger.ledger.signers import person
+from gitledger.ledger.signers import is_principal, parse_public_key, person
+from gitledger.ledger.sshsig import BadSignature
 
 UNKNOWN_KEY = "policy-unknown-key"
 NEWEST_FORMAT = 2
@@ -35,13 +36,24 @@ _KEYS = (
     "rules",
     "regrade",
 )
-_KEYS_OF_FORMAT_2 = (*_KEYS, "exempt", "carry_approvals")
+_KEYS_OF_FORMAT_2 = (*_KEYS, "exempt", "carry_approvals", "forge")
+FORGE_KINDS = ("github", "gitlab", "gitea")
 
 
 class Owners(NamedTuple):
     paths: tuple[str, ...]
     reviewers: frozenset[str]
     approvals: int
+    personal_keys: bool = False
+
+
+class ForgeRules(NamedTuple):
+    kind: str
+    url: str
+    witness: str  # The public key, in base64.
+    accounts: dict[str, int]
+    personal_keys_from: str | None
+    personal_keys_for_rules: bool
 
 
 class Policy(NamedTuple):
@@ -59,6 +71,7 @@ class Policy(NamedTuple):
     approvals: dict[str, int]
     owners: tuple[Owners, ...]
     team_rules: TeamRules
+    forge: ForgeRules | None
 
     @property
     def mode(self) -> str:
@@ -100,8 +113,9 @@ def parse_policy(text: str) -> Policy:
         plan_required_from=_choice(table, "plan_required_from", RISK_LEVELS),
         carry_approvals=_switch(table, "carry_approvals"),
         approvals=_approvals(table.get("approvals", {})),
-        owners=tuple(map(_owners, owners)),
+        owners=tuple(_owners(one, ledger_format) for one in owners),
         team_rules=parse_team_rules(table.get("rules"), table.get("regrade")),
+        forge=_forge(table["forge"]) if "forge" in table else None,
     )
 
 
@@ -115,8 +129,8 @@ def _format(table: Json) -> int:
     return NEWEST_FORMAT
 
 
-def _switch(table: Json, key: str) -> bool:
-    if type(value := table.get(key, True)) is not bool:
+def _switch(table: Json, key: str, default: bool = True) -> bool:
+    if type(value := table.get(key, default)) is not bool:
         raise _broken(f"needs `{key}` to be true or false")
     return value
 
@@ -126,12 +140,39 @@ def _approvals(table: Any) -> dict[str, int]:
     return {level: _number(table, level, least=0) for level in RISK_LEVELS}
 
 
-def _owners(table: Any) -> Owners:
-    _only(table, Owners._fields, "owners.")
+def _owners(table: Any, ledger_format: int) -> Owners:
+    _only(table, Owners._fields if ledger_format >= 2 else ("paths", "reviewers", "approvals"), "owners.")
     if not table.get("paths"):
         raise _broken("has an [[owners]] with no `paths`")
     reviewers = frozenset(map(person, _strings(table, "reviewers")))
-    return Owners(_patterns(table, "paths"), reviewers, _number(table, "approvals", least=1))
+    number, personal_keys = _number(table, "approvals", least=1), _switch(table, "personal_keys", False)
+    return Owners(_patterns(table, "paths"), reviewers, number, personal_keys)
+
+
+def _forge(table: Any) -> ForgeRules:
+    _only(table, ForgeRules._fields, "forge.")
+    kind, url, witness = _choice(table, "kind", FORGE_KINDS), table.get("url"), table.get("witness")
+    if not (kind and isinstance(url, str) and isinstance(witness, str)):
+        raise _broken("needs `kind`, `url` and `witness` in [forge], each in quotes")
+    try:
+        key = parse_public_key(witness)
+    except BadSignature as error:
+        raise _broken(f"has a `witness` that {error}") from None
+    level = _choice(table, "personal_keys_from", RISK_LEVELS)
+    accounts = _accounts(table.get("accounts", {}))
+    return ForgeRules(kind, url, key, accounts, level, _switch(table, "personal_keys_for_rules"))
+
+
+def _accounts(table: Any) -> dict[str, int]:
+    if not isinstance(table, dict):
+        raise _broken("needs `forge.accounts` to be a table")
+    for name, number in table.items():
+        if not is_principal(name) or type(number) is not int or not 0 < number < 2**53:
+            raise _broken('needs each line of [forge.accounts] to be like "bob@example.com" = 1234')
+    accounts = {person(name): number for name, number in table.items()}
+    if len(set(accounts.values())) < len(table):
+        raise _broken("has a name or a number twice in [forge.accounts]")
+    return accounts
 
 
 def _only(table: Any, known: Collection[str], within: str = "") -> None:

@@ -9,6 +9,7 @@ from gitledger.gate.branch import BranchRecords
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.policy import Owners
 from gitledger.gate.trust import Trust
+from gitledger.gate.witness import hands_to_the_witness, is_beyond_the_witness, level_needs_keys
 from gitledger.ledger.record import Record
 from gitledger.ledger.signers import person
 
@@ -21,6 +22,7 @@ class Quorum(NamedTuple):
     able: frozenset[str]  # Whose approval counts.
     number: int
     stand_ins: frozenset[str] = frozenset()  # All of these together meet it as well.
+    in_person: bool = False  # Then no witnessed approval counts.
 
 
 class Say(NamedTuple):
@@ -29,16 +31,24 @@ class Say(NamedTuple):
     proposer: str
     owners: list[Owners]
     deciders: frozenset[str]
-    new_rules: Trust | None = None  # This and the next are known in format 2 only.
-    rekeyed: frozenset[str] = frozenset()  # Those who gain or lose a key.
+    new_rules: Trust | None = None  # This and the rest are known in format 2 only.
+    rekeyed: frozenset[str] = frozenset()  # Those who gain or lose a key, or lose an account.
+    keys_only: bool = False  # It is decided among those who hold keys, as if there were no forge.
+    is_witnessed: bool = False
 
-    def removes(self, name: str | None) -> bool:
-        return self.new_rules is not None and name not in self.new_rules.people
+    def hears(self, name: str | None, review: Record) -> bool:
+        return not (review.is_witnessed_review and (self.keys_only or name == self.proposer))
+
+    def can_be_blocked_by(self, name: str | None, objection: Record) -> bool:
+        """Nobody has a veto on their own removal."""
+        return self.hears(name, objection) and (self.new_rules is None or name in self.new_rules.people)
 
 
 def proposer_of(change: Record, trust: Trust) -> str:
-    """A registered key gives its owner away, whatever name the entry claims."""
-    return trust.key_owners.get(change.key) or person(change.author)
+    """A registered key or account gives its owner away, whatever name the entry claims."""
+    is_witnessed = trust.is_witnessed(change)
+    owner = trust.account_owners.get(change.account) if is_witnessed else trust.key_owners.get(change.key)
+    return owner or person(change.author)
 
 
 def changes_rules(change: Record, trust: Trust) -> bool:
@@ -53,6 +63,7 @@ def owners_of(paths: Iterable[str], trust: Trust) -> list[Owners]:
 def sole_reviewer(trust: Trust) -> str | None:
     """Whoever decides alone on what agents read. Nobody else could review their entries."""
     people = trust.reviewers.union(*(rule.reviewers for rule in owners_of(INSTRUCTION_PATHS, trust)))
+    people -= trust.people - trust.key_holders  # An entry is never reviewed on a forge.
     return next(iter(people)) if len(people) == 1 else None
 
 
@@ -67,7 +78,9 @@ def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
             with suppress(ChgError):  # Then it cannot land.
                 new = records.rules_after(change, trust)
         if new:
-            rekeyed = trust.people & {name for _, name in trust.key_owners.items() ^ new.key_owners.items()}
+            keys = trust.key_owners.items() ^ new.key_owners.items()
+            accounts = trust.account_owners.items() - new.account_owners.items()
+            rekeyed = trust.people & {name for _, name in (*keys, *accounts)}
             owners += [
                 rule
                 for rule in trust.policy.owners
@@ -75,17 +88,45 @@ def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
             ]
         owners = list(dict.fromkeys(owners))
     deciders = trust.reviewers.union(*(rule.reviewers for rule in owners))
-    return Say(proposer_of(change, trust), owners, deciders, new, rekeyed)
+    keys_only = is_beyond_the_witness(change, trust, new)
+    return Say(
+        proposer_of(change, trust), owners, deciders, new, rekeyed, keys_only, trust.is_witnessed(change)
+    )
 
 
-def quorums_of(say: Say, needed: int, trust: Trust) -> list[Quorum]:
-    quorums = [Quorum(_able(trust.reviewers, needed, say), needed)]
-    for rule in say.owners:
-        group = rule.reviewers & trust.people
-        # An owner who has lost their key, or has left, must not freeze the team.
-        stand_ins = trust.reviewers - say.rekeyed if len(group - say.rekeyed) < rule.approvals else ()
-        quorums.append(Quorum(_able(group, rule.approvals, say), rule.approvals, frozenset(stand_ins)))
+def quorums_of(say: Say, needed: int, trust: Trust, levels: set[str]) -> list[Quorum]:
+    if say.keys_only:
+        return [_quorum(rule, needed, say, trust, in_person=True) for rule in (None, *say.owners)]
+    quorums = [_quorum(rule, needed, say, trust) for rule in (None, *say.owners)]
+    if say.is_witnessed:
+        quorums = [_without_author(quorum, say, trust) for quorum in quorums]
+    if level_needs_keys(levels, trust):
+        quorums.append(_quorum(None, needed, say, trust, in_person=True))
+    for rule in say.owners if trust.witness else ():
+        if rule.personal_keys:
+            quorums.append(_quorum(rule, needed, say, trust, in_person=True))
     return quorums
+
+
+def _quorum(rule: Owners | None, needed: int, say: Say, trust: Trust, in_person: bool = False) -> Quorum:
+    """The reviewers', or these owners'. In person, it never asks for more people than hold keys."""
+    people = trust.key_holders if in_person else trust.people
+    reviewers = trust.reviewers & people
+    group, number = (rule.reviewers & people, rule.approvals) if rule else (reviewers, needed)
+    group, number = (group, min(number, len(group))) if group else (reviewers, len(reviewers))
+    # An owner who has lost their key, or has left, must not freeze the team.
+    stand_ins = reviewers - say.rekeyed if rule and len(group - say.rekeyed) < number else frozenset[str]()
+    return Quorum(_able(group, number, say), number, stand_ins, in_person)
+
+
+def _without_author(quorum: Quorum, say: Say, trust: Trust) -> Quorum:
+    """Nobody can review their own pull request, so a quorum that would need that asks the others."""
+    others, reviewers = quorum.able - {say.proposer}, trust.reviewers - {say.proposer}
+    if others == quorum.able or not reviewers:
+        return quorum
+    return (
+        Quorum(others, min(quorum.number, len(others)), quorum.stand_ins) if others else Quorum(reviewers, 1)
+    )
 
 
 def approvals_needed(change: Record, trust: Trust, levels: set[str]) -> int:
@@ -94,7 +135,12 @@ def approvals_needed(change: Record, trust: Trust, levels: set[str]) -> int:
         # Otherwise the smallest quorum could vote the largest away.
         return max(1, *approvals.values())
     risky_plan = bool(change.submits_plan) and (change.has_review_flags or not levels <= {"none", "low"})
-    needs_a_person = risky_plan or not trust.signer(change)
+    known = (
+        trust.signer
+        if level_needs_keys(levels, trust) or is_beyond_the_witness(change, trust, None)
+        else trust.speaker
+    )
+    needs_a_person = risky_plan or not known(change)
     if trust.format >= 2:
         required_plan = change.submits_plan and trust.policy.plan_required_from
         needs_a_person = needs_a_person or bool(required_plan) or change.has_review_flags
@@ -117,6 +163,8 @@ def _weakens(rule: Owners, records: BranchRecords, old: Trust, new: Trust) -> bo
         return True
     if after.carry_approvals > before.carry_approvals:
         return True
+    if hands_to_the_witness(rule.reviewers, old, new):
+        return True
     if not any(_is_as_strong(other, rule) for other in after.owners):
         return True
     owns = compile_patterns(rule.paths).match
@@ -135,6 +183,7 @@ def _weakens(rule: Owners, records: BranchRecords, old: Trust, new: Trust) -> bo
 def _is_as_strong(new: Owners, old: Owners) -> bool:
     kept, added = new.paths[: len(old.paths)], new.paths[len(old.paths) :]
     same_people = new.reviewers == old.reviewers and new.approvals >= old.approvals
+    same_people = same_people and new.personal_keys >= old.personal_keys
     return same_people and kept == old.paths and not any(pattern.startswith("!") for pattern in added)
 
 

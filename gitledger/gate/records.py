@@ -49,6 +49,8 @@ def index_keys(record: Record) -> Iterator[str]:
         yield f"plan:{record.plan}"
     if record.submits_plan:
         yield f"submits_plan:{record.submits_plan}"
+    if record.pull:
+        yield f"pull:{record.pull}"
     if record.is_recovery:
         yield "recovery"
     if record.admits:
@@ -79,7 +81,7 @@ class Records(ABC):
         return self.find(change_id_key(change_id))
 
     def responses_to(self, proposal_hash: str) -> list[Record]:
-        """Decisions and withdrawals."""
+        """Decisions, their dismissals, and withdrawals."""
         return self.find(f"on:{proposal_hash}")
 
     def proposals_built_on(self, set_by: str, path: str) -> list[Record]:
@@ -102,6 +104,9 @@ class Records(ABC):
 
     def submissions_of_plan(self, draft_hash: str) -> list[Record]:
         return self.find(f"submits_plan:{draft_hash}")
+
+    def about_pull(self, pull: str) -> list[Record]:
+        return self.find(f"pull:{pull}")
 
     def recovery_proposals(self) -> list[Record]:
         return self.find("recovery")

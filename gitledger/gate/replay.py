@@ -197,6 +197,10 @@ class Replay:
         return placed
 
     def _changes_concerned(self, state: State, arrivals: Iterable[Record]) -> list[Record]:
+        if state.trust.format < 2:  # It knows nothing of these.
+            arrivals = [
+                one for one in arrivals if not (one.is_witnessed_review or one.kind == schema.DISMISSAL)
+            ]
         concerned = [self.held.get(record.proposal_hash or record.hash) for record in arrivals]
         changes = [change for change in concerned if change and change.kind == schema.PROPOSAL]
         for plan in [change for change in changes if change.submits_plan]:
@@ -215,8 +219,8 @@ class Replay:
         for name in change.admits if placed.judged_by.format >= 2 else ():
             state.admitted.setdefault(name, change.hash)
         delegated_by = state.delegations.get(change.risk_level, ()) if verdict.delegated else ()
-        landing = Landing(change.hash, commit, verdict.approvers, verdict.self_approved, delegated_by)
-        self.events.landings.append(landing)
+        approval = verdict.approvers, verdict.self_approved, delegated_by, verdict.witnessed
+        self.events.landings.append(Landing(change.hash, commit, *approval))
         self.events.rules_at_landing[change.hash] = placed.judged_by
         if placed.leaves is not placed.judged_by:
             state.past_deciders_keys |= state.trust.deciders_keys()

@@ -33,6 +33,7 @@ class Landing(NamedTuple):
     approvers: tuple[str, ...]
     self_approved: bool
     delegated_by: tuple[str, ...]  # For a change that no person approved: who approved the delegation.
+    witnessed: tuple[str, ...] = ()  # The approvers whose review is the witness's word.
 
 
 @dataclass

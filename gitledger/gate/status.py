@@ -42,6 +42,11 @@ class Verdict(NamedTuple):
         return self.status == APPROVED and not self.approvers
 
     @property
+    def witnessed(self) -> tuple[str, ...]:
+        """Those of the approvers who signed nothing themselves."""
+        return tuple(name for name in self.approvers if self.standing[name].is_witnessed_review)
+
+    @property
     def objections(self) -> list[Record]:
         return [record for record in self.standing.values() if record.is_objection]
 
@@ -66,18 +71,17 @@ def judge(
         standing = _carried_approvals(carried[:carrying], records, trust, say) | standing
     held_by: list[Record] = []
     if trust.format >= 2:
-        # Nobody has a veto on their own removal.
-        standing = {
-            name: one for name, one in standing.items() if not (one.is_objection and say.removes(name))
-        }
-        held_by = [one for one in holding_back(change, records, trust) if not say.removes(trust.signer(one))]
+        blocks = say.can_be_blocked_by
+        standing = {name: one for name, one in standing.items() if not one.is_objection or blocks(name, one)}
+        held_by = [one for one in holding_back(change, records, trust) if blocks(trust.speaker(one), one)]
         if not needed and (change.has_review_flags or open_on_paths(change, records, trust)):
             needed = 1
 
-    in_favour = {name for name, record in standing.items() if record.decision == APPROVED}
+    approvals = {name: record for name, record in standing.items() if record.decision == APPROVED}
     approvers, wanted = set[str](), set[str]()
     lacking = list(_unmet_conditions(original, records, trust, levels, say))
-    for able, number, stand_ins in quorums_of(say, needed, trust):
+    for able, number, stand_ins, in_person in quorums_of(say, needed, trust, levels):
+        in_favour = {name for name, one in approvals.items() if not (in_person and one.is_witnessed_review)}
         approvers |= in_favour & able
         if (short := number - len(in_favour & able)) <= 0:
             continue
@@ -86,9 +90,10 @@ def judge(
             continue
         wanted |= (able | stand_ins) - in_favour
         instead = f", or else from each of {_names(stand_ins - in_favour)}" if stand_ins else ""
-        lacking.append(f"{plural(short, 'more approval')} from {_names(able - in_favour)}{instead}")
+        how = ", signed with a personal key" if in_person else ""
+        lacking.append(f"{plural(short, 'more approval')} from {_names(able - in_favour)}{instead}{how}")
     for objection in held_by:
-        wanted.add(objector := str(trust.signer(objection)))
+        wanted.add(objector := str(trust.speaker(objection)))
         lacking.append(
             f"{objector} to lift their objection to {objection.change_id} by approving this, "
             f"or another reviewer to approve it with --supersedes {objection.decision_id}"
@@ -121,7 +126,7 @@ def _carried_approvals(
 ) -> dict[str, Record]:
     """Except of those who object to any form of the edit. What they object to, `holding_back` finds."""
     objections = objections_to_any(reviewed_forms(carried[-1], records, trust), records, trust)
-    objectors = set(map(trust.signer, objections))
+    objectors = set(map(trust.speaker, objections))
     return {
         name: review
         for earlier in reversed(carried)
@@ -153,9 +158,9 @@ def _unmet_conditions(
     if change.ledger_id != trust.ledger_id:
         yield "to be proposed in this ledger: it belongs to another"
     if trust.policy.registered_proposers_only and not (
-        trust.signer(change) or _is_new_key(change, trust, say)
+        trust.speaker(change) or _is_new_key(change, trust, say)
     ):
-        yield "a proposer whose key is registered"
+        yield f"a proposer whose {'account' if say.is_witnessed else 'key'} is registered"
     if trust.format >= 2 and not all(map(records.get, change.admits)):
         yield "the entries that it admits (`git chg sync`)"
     threshold = trust.policy.plan_required_from

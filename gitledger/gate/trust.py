@@ -1,6 +1,7 @@
 """The rules in force at one point of history: an approved policy, signer list and seal key."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
 
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.policy import MAX_POLICY_BYTES, parse_policy
@@ -25,7 +26,11 @@ class Trust:
         self.policy = parse_policy(texts[layout.policy])
         self.format = self.policy.format  # The one in force, which lags for the rest of an upgrade's commit.
         self.key_owners = parse_signers(texts[layout.signers])
-        self.people = frozenset(self.key_owners.values())
+        self.key_holders = frozenset(self.key_owners.values())
+        forge = self.policy.forge
+        self.witness = forge.witness if forge else None
+        self.account_owners = {number: name for name, number in forge.accounts.items()} if forge else {}
+        self.people = self.key_holders.union(self.account_owners.values())
         self.reviewers = self.policy.reviewers & self.people
         self.deciders = self.reviewers.union(*(owners.reviewers for owners in self.policy.owners))
         self.seal_key = seal.key_from_pem(texts.get(layout.seal_key, ""))
@@ -34,6 +39,7 @@ class Trust:
                 "bad-seal-key", f"{layout.seal_key} is not an Ed25519 key in PEM", "git chg signer seal-key"
             )
         self._check_quorums()
+        self._check_witness()
 
     def with_files(self, contents: Mapping[str, bytes | None]) -> "Trust":
         """The rules once these paths are replaced, or deleted where the content is None."""
@@ -59,12 +65,34 @@ class Trust:
         return self.format >= 2 and self.policy.carry_approvals
 
     def deciders_keys(self) -> set[str]:
-        return {key for key, name in self.key_owners.items() if name in self.deciders}
+        """All that can speak for them: their keys, their accounts' numbers and the witness."""
+        owners = (*self.key_owners.items(), *self.account_owners.items())
+        keys = {str(key) for key, name in owners if name in self.deciders}
+        return keys | {self.witness} if self.witness else keys
+
+    def without_keys(self, removed: Collection[str]) -> "Trust":
+        """The same quorums, in which these of `deciders_keys` speak for nobody."""
+        rules = copy(self)
+        rules.key_owners = {key: name for key, name in self.key_owners.items() if key not in removed}
+        rules.account_owners = {n: name for n, name in self.account_owners.items() if str(n) not in removed}
+        rules.witness = None if self.witness in removed else self.witness
+        return rules
 
     def signer(self, record: Record) -> str | None:
         """The author, if the record belongs to this ledger and was signed with a key of theirs."""
-        owner = self.key_owners.get(record.key)
+        owner = None if record.is_witnessed_review else self.key_owners.get(record.key)
         return owner if owner == person(record.author) and record.ledger_id == self.ledger_id else None
+
+    def is_witnessed(self, record: Record) -> bool:
+        is_ours = record.key == self.witness and record.ledger_id == self.ledger_id
+        return is_ours and bool(record.pull) and self.format >= 2
+
+    def speaker(self, record: Record) -> str | None:
+        """The signer, or else the author if the witness saw an account act that the policy ties to them."""
+        if not self.is_witnessed(record):
+            return self.signer(record)
+        owner = self.account_owners.get(record.account)
+        return owner if owner == person(record.author) else None
 
     def reviewer(self, record: Record) -> str | None:
         """The signer, if they are a reviewer and no agent wrote the record for them."""
@@ -73,7 +101,7 @@ class Trust:
 
     def is_reviewers_decision(self, record: Record) -> bool:
         """A decision by a reviewer or an owner, which a server keeps from being lost."""
-        return record.kind == DECISION and self.signer(record) in self.deciders
+        return record.kind == DECISION and self.speaker(record) in self.deciders
 
     def same_author(self, one: Record, other: Record) -> bool:
         if one.ledger_id != other.ledger_id:
@@ -84,12 +112,31 @@ class Trust:
     def _check_quorums(self) -> None:
         quorums = [(max(1, *self.policy.approvals.values()), self.reviewers)]
         quorums += [(owners.approvals, owners.reviewers & self.people) for owners in self.policy.owners]
+        means = "a key or an account" if self.witness else "a key"
         for needed, able in quorums:
             if needed > len(able):
                 raise Refused(
                     "quorum-out-of-reach",
-                    f"the policy asks for {needed} approval(s) where {len(able)} reviewer(s) have a key",
+                    f"the policy asks for {needed} approval(s) where {len(able)} reviewer(s) have {means}",
                     "add one with `git chg signer add EMAIL PUBKEY_FILE --reviewer`, or ask for fewer",
+                )
+
+    def _check_witness(self) -> None:
+        if self.witness in self.key_owners:
+            message = (
+                f"the witness key is registered to {self.key_owners[self.witness]}, and must be nobody's"
+            )
+            raise Refused("witness-is-a-person", message, "git chg forge init --new-key")
+        groups = {"reviewer": self.reviewers}
+        groups |= {
+            f"owner of {one.paths[0]}": one.reviewers for one in self.policy.owners if one.personal_keys
+        }
+        for role, group in groups.items():
+            if group.isdisjoint(self.key_holders):
+                raise Refused(
+                    "quorum-out-of-reach",
+                    f"at least one {role} must have a personal key",
+                    "add one with `git chg signer add EMAIL PUBKEY_FILE --reviewer`",
                 )
 
 

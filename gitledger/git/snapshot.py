@@ -60,8 +60,8 @@ def load_record(data: bytes) -> Record:
 
 
 def load_landing(data: bytes) -> Landing:
-    change, commit, approvers, self_approved, delegated_by = orjson.loads(data)
-    return Landing(change, commit, tuple(approvers), self_approved, tuple(delegated_by))
+    change, commit, approvers, self_approved, delegated_by, witnessed = orjson.loads(data)
+    return Landing(change, commit, tuple(approvers), self_approved, tuple(delegated_by), tuple(witnessed))
 
 
 @lru_cache(maxsize=8)

@@ -56,10 +56,14 @@ class Record(NamedTuple):
     admits: tuple[str, ...] = ()  # Entries whose text is to reach agents.
     admitted_text: str = ""  # The hash of `after`, which quotes them.
 
-    # Decisions.
+    # Decisions. A dismissal has the id of the one that it ends.
     decision: str = ""
     decision_id: str = ""
     supersedes: str = ""
+
+    # What a witness saw on a forge. As claimed: only `Trust` can say whether the key is the witness's.
+    pull: str = ""
+    account: int = 0
 
     # Adoptions.
     baseline: Mapping[str, Version] = {}
@@ -74,14 +78,21 @@ class Record(NamedTuple):
         return self.excuses is not None
 
     @property
+    def is_witnessed_review(self) -> bool:
+        return self.kind == schema.DECISION and bool(self.pull)
+
+    @property
     def is_objection(self) -> bool:
         return self.kind == schema.DECISION and self.decision != schema.APPROVED
 
 
 def summarise(entry: Json, kind: str, key: str) -> Record:
-    who, when = _WHO_AND_WHEN.get(kind, ("author", "created_at"))
     fields = _fields_of_kind(entry, kind)
     links = dict.fromkeys([entry["prev_hash"], *entry.get("joins", ()), fields.get("proposal_hash")])
+    if schema.claims_a_witness(entry, kind):
+        fields |= _witnessed(entry, kind)
+        kind = schema.DECISION if kind == schema.WITNESSED_REVIEW else kind
+    who, when = _WHO_AND_WHEN.get(kind, ("author", "created_at"))
     return Record(
         hash=entry["entry_hash"],
         kind=sys.intern(kind),
@@ -135,6 +146,18 @@ def _proposed(entry: Json) -> dict[str, Any]:
     if admits := _texts(entry, "admits"):
         fields |= {"admits": admits, "admitted_text": sha256(entry["after"].encode())}
     return fields
+
+
+def pull_name(repository: int, number: int) -> str:
+    return f"{repository}/{number}"
+
+
+def _witnessed(entry: Json, kind: str) -> dict[str, Any]:
+    seen = entry["witnessed"]
+    fields = {"pull": pull_name(seen["repository"], seen["pull"]), "account": seen["account"]}
+    if kind in (schema.WITNESSED_REVIEW, schema.DISMISSAL):
+        fields |= _copied(entry, "change_id", "proposal_hash", "decision_id")
+    return fields | (_copied(entry, "decision") if kind == schema.WITNESSED_REVIEW else {})
 
 
 def _copied(entry: Json, *names: str) -> dict[str, Any]:

@@ -18,6 +18,7 @@ PROPOSAL, DECISION = "proposal", "decision"
 IMPORTED_PROPOSAL, IMPORTED_DECISION = IMPORTED = ("imported-proposal", "imported-decision")
 ADOPTION, WITHDRAWAL = "git-chg.adoption/1", "git-chg.withdrawal/1"
 SEAL, JOIN, IMPORT = "git-chg.seal/1", "git-chg.join/1", "git-chg.import/1"
+WITNESSED_REVIEW, DISMISSAL = "git-chg.witnessed-review/1", "git-chg.witnessed-dismissal/1"
 UNKNOWN = "unknown"
 
 CHANGE_TYPES = ("prompt_edit", "skill_update", "config_change", "policy_change")
@@ -46,13 +47,24 @@ def kind_of(entry: Json) -> str:
 
 
 def check_shape(entry: Json, kind: str) -> None:
-    for name, check in _FIELDS.get(kind, _ANY_ENTRY).items():
+    if field := _faulty_field(entry, _FIELDS.get(kind, _ANY_ENTRY)):
+        raise InvalidRecord("record-schema", f"has no valid `{field}`")
+    if kind in _CONSISTENCY and (reason := _CONSISTENCY[kind](entry)):
+        raise InvalidRecord("record-schema", reason)
+
+
+def claims_a_witness(entry: Json, kind: str) -> bool:
+    """Format 1 ignored all this, so an entry of another form is valid, and claims nothing."""
+    return "witnessed" in entry and kind in _WITNESSED and not _faulty_field(entry, _WITNESSED[kind])
+
+
+def _faulty_field(entry: Json, checks: dict[str, Check]) -> str | None:
+    for name, check in checks.items():
         optional = name[-1] == "?"
         field = name[:-1] if optional else name
         if not (check(entry[field]) if field in entry else optional):
-            raise InvalidRecord("record-schema", f"has no valid `{field}`")
-    if kind in _CONSISTENCY and (reason := _CONSISTENCY[kind](entry)):
-        raise InvalidRecord("record-schema", reason)
+            return field
+    return None
 
 
 def is_safe_path(path: str) -> bool:
@@ -91,6 +103,10 @@ def _text(value: object) -> bool:
 
 def _count(value: object) -> bool:
     return type(value) is int and value >= 0
+
+
+def _integer(value: object) -> bool:
+    return type(value) is int
 
 
 def _boolean(value: object) -> bool:
@@ -199,6 +215,32 @@ _FIELDS: dict[str, dict[str, Check]] = {
     JOIN: _AUTHORED | _IN_A_LEDGER,
     SEAL: _AUTHORED | _IN_A_LEDGER | {"seal": seal.is_seal},
     IMPORT: _AUTHORED | _IN_A_LEDGER | {"seal": seal.is_seal, "seal_key": _text, "joins": _list_of(_hash)},
+}
+_ON_A_FORGE: dict[str, Check] = {
+    "account": _integer,
+    "login": _text,
+    "repository": _integer,
+    "pull": _integer,
+    "url": _text,
+    "commit": _text,
+}
+_ABOUT_A_CHANGE: dict[str, Check] = {"change_id": _change_id, "proposal_hash": _hash, "rationale": _text}
+_WITNESSED: dict[str, dict[str, Check]] = {
+    PROPOSAL: {"witnessed": _object(**_ON_A_FORGE)},
+    WITHDRAWAL: {"witnessed": _object(**_ON_A_FORGE)},
+    WITNESSED_REVIEW: _IN_A_LEDGER
+    | _ABOUT_A_CHANGE
+    | {
+        "decision_id": _decision_id,
+        "decider": _text,
+        "decided_at": _time,
+        "decision": _one_of(APPROVED, NEEDS_CHANGES),
+        "witnessed": _object(**_ON_A_FORGE, review=_text),
+    },
+    DISMISSAL: _AUTHORED
+    | _IN_A_LEDGER
+    | _ABOUT_A_CHANGE
+    | {"decision_id": _decision_id, "witnessed": _object(**_ON_A_FORGE)},
 }
 _CONSISTENCY = {
     PROPOSAL: _proposal_fault,

@@ -343,7 +343,7 @@ def test_5_a_delegated_landing_names_who_approved_the_delegation():
     assert branch.state.delegations == {"none": ("alice",), "low": ("bob",)}
     branch.land(EDIT, approvers=[], risk_level="low")
     branch.land({"a.md": "a2"}, approvers=[CAROL])
-    assert [one[2:] for one in branch.events.landings[1:]] == [
+    assert [one[2:5] for one in branch.events.landings[1:]] == [
         ((), False, ("bob",)),
         (("carol",), False, ()),
     ]

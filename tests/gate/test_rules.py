@@ -49,7 +49,7 @@ def test_every_key_is_read():
     )
     assert list(parsed.approvals.values()) == [0, 1, 1, 2, 1]
     assert (parsed.reviewers, parsed.exclude) == ({"alice"}, ("x",))
-    assert parsed.owners == ((("pay/",), {"bob"}, 2),)
+    assert parsed.owners == ((("pay/",), {"bob"}, 2, False),)
     assert parsed.team_rules.regrade == (("X", "low"),)
     assert [parsed.protects(name) for name in ("REL/1/a", "rel", "main")] == [True, False, False]
 

@@ -7,6 +7,7 @@ published in docs/vectors.json, which `python -m tests.gate.two_formats` writes 
 import json
 from pathlib import Path
 
+from tests.gate import witnessed
 from tests.gate.simulator import (
     ALICE,
     BOB,
@@ -314,13 +315,11 @@ def an_approved_edit_carried_over_another(start):
     return branch.propose({"a.md": lines.replace("1", "one")}, by=EVE, **claims)
 
 
-def vector(name, number):
-    branch, landed = play(name, number)
+def vector(name, branch):
     commits = [
         {path: new and branch.objects.content(new).decode() for path, (_, new) in step.changes.items()}
         for step in branch.steps
     ]
-    assert landed == (number in HISTORIES[name][1])
     return {
         "why": name.replace("_", " "),
         "commits": commits,
@@ -330,6 +329,7 @@ def vector(name, number):
 
 
 if __name__ == "__main__":
-    replay = [vector(name, 2) for name, (_, _, published) in HISTORIES.items() if published]
+    replay = [vector(name, play(name, 2)[0]) for name, one in HISTORIES.items() if one[2]]
+    replay += [vector(name, witnessed.play(name)[0]) for name, one in witnessed.HISTORIES.items() if one[2]]
     vectors = json.loads(VECTORS.read_bytes()) | {"replay": replay}
     VECTORS.write_bytes(json.dumps(vectors, indent=2).encode() + b"\n")

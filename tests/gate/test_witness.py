@@ -1,0 +1,71 @@
+"""What the witness's word is worth."""
+
+import pytest
+
+from gitledger.errors import ChgError
+from gitledger.gate.trust import Trust
+from gitledger.ledger.layout import PLAIN
+from tests.gate.simulator import ALICE, BOB, POLICY, SIGNERS, Branch, owners, policy, signers
+from tests.gate.witnessed import ACCOUNTS, HISTORIES, Forged, play, rules
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_whether_a_change_lands(name):
+    branch, landed = play(name)
+    assert (landed, branch.problems) == (HISTORIES[name][1], [])
+
+
+def test_a_landing_says_who_was_only_witnessed():
+    branch = Forged(need=2)
+    branch.decide(ALICE, change := branch.reviewed(by=["alice", "bob"]))
+    branch.apply(change)
+    landing = branch.events.landings[-1]
+    assert (landing.approvers, landing.witnessed) == (("alice", "bob"), ("bob",))
+
+
+def test_a_dismissal_that_arrives_late_lands_what_waited():
+    branch = Forged()
+    objection = branch.review("carol", change := branch.reviewed(), "needs_changes")
+    assert branch.apply(change) == []
+    branch.dismiss(objection)
+    assert branch.commit() == [change]
+
+
+def test_the_witness_counts_from_the_commit_after_an_upgrade():
+    branch = Forged.__new__(Forged)
+    Branch.__init__(branch)
+    change = branch.reviewed()
+    upgrade = branch.approved({POLICY: rules()})
+    assert branch.apply(upgrade, change) == [upgrade]
+    branch.review("carol", change)
+    assert branch.commit() == [change]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (rules(), None),
+        (rules(witness=BOB), "witness-is-a-person"),
+        (rules(reviewers=["@frank"]), "quorum-out-of-reach"),
+        (rules(need=5), "quorum-out-of-reach"),
+        (rules(owners(["a.md"], ["@frank"]) + "personal_keys = true"), "quorum-out-of-reach"),
+        (rules(accounts=ACCOUNTS | {"eve": 2}), "bad-policy"),
+        (rules(accounts=ACCOUNTS | {"BOB": 9}), "bad-policy"),
+        (rules(accounts=ACCOUNTS | {"eve": '"9"'}), "bad-policy"),
+        (rules(accounts=ACCOUNTS | {"eve": -2}), "bad-policy"),
+        (rules(accounts=ACCOUNTS | {"*": 9}), "bad-policy"),
+        (rules().replace("gitea", "other"), "bad-policy"),
+        (rules().replace("ssh-ed25519 ", "ssh-ed25519 A"), "bad-policy"),
+        (rules().replace("witness =", "# witness ="), "bad-policy"),
+        (rules(forge="witnesses = 2"), "policy-unknown-key"),
+        (rules().replace("format = 2", ""), "policy-unknown-key"),
+        (policy(owners(["a.md"], ["bob"]) + "personal_keys = true"), "policy-unknown-key"),
+    ],
+)
+def test_which_rules_can_work(text, code):
+    try:
+        Trust(PLAIN, "", {POLICY: text, SIGNERS: signers()})
+    except ChgError as error:
+        assert error.code == code
+    else:
+        assert code is None
