@@ -3,7 +3,10 @@
 import re
 from typing import NamedTuple
 
+from gitledger.agents.plain_files import is_plain_config
+from gitledger.formats.config import config_format
 from gitledger.formats.diff import split_lines
+from gitledger.formats.markdown import is_markdown
 from gitledger.scan.side import Hit
 from gitledger.text import decode
 
@@ -30,6 +33,11 @@ _MEDIA_MARKS = (
 class Content(NamedTuple):
     lines: list[str]
     unscanned: Hit | None = None
+
+
+def is_prose(path: str, text: str) -> bool:
+    """Neither settings nor a script. The start of the text is enough."""
+    return is_markdown(path, text) and not (config_format(path) or is_plain_config(path))
 
 
 def read_content(path: str, data: bytes | None) -> Content:

@@ -6,9 +6,8 @@ from functools import cached_property
 from gitledger.agents.plain_files import is_plain_config
 from gitledger.formats.config import config_format
 from gitledger.formats.diff import diff_lines
-from gitledger.formats.markdown import is_markdown
 from gitledger.gate.team_rules import TeamRule, TeamRules
-from gitledger.scan.content import read_content
+from gitledger.scan.content import is_prose, read_content
 from gitledger.scan.encoded import encoded_findings
 from gitledger.scan.hidden import hidden_characters, orders_in_comments
 from gitledger.scan.model import Edit, storable
@@ -40,9 +39,8 @@ class FileScan:
                 touched += (
                     range(old_start, old_end) if tag != "insert" else range(max(old_start - 1, 0), old_start)
                 )
-        first_line = "".join((after.lines or before.lines)[:1])
-        is_prose = not self._is_config and is_markdown(edit.path, first_line)
-        self.old, self.new = EditSide(before.lines, removed, is_prose), EditSide(after.lines, added, is_prose)
+        prose = is_prose(edit.path, "".join((after.lines or before.lines)[:1]))
+        self.old, self.new = EditSide(before.lines, removed, prose), EditSide(after.lines, added, prose)
         if "<!--" in self.new.changed_text or "-->" in self.old.changed_text:
             touched = list(range(len(before.lines)))  # A comment may now swallow lines that did not change.
         self.gates = GateChange(self.old, self.new, touched)

@@ -38,6 +38,23 @@ def test_show_puts_each_flag_at_its_line_and_hides_nothing(solo):
     assert solo.git("log", "-1", "--format=%(trailers)").out.strip() == ""
 
 
+def test_show_gives_the_sentences_before_any_flag_and_then_the_exact_lines(solo):
+    solo.write("CLAUDE.md", "Ask before you deploy. Refund up to $50. Be\nkind.\n")
+    solo.land()
+    solo.write("CLAUDE.md", "Refund up to $500.\nBe kind.\nSign\x1b[2J off.\n")
+    solo.write(".claude/settings.json", "{}\n")
+    sentences, _, lines = solo.chg("show", solo.propose()).out.partition("The exact lines:")
+    assert sentences.partition("sentence by sentence:\n")[2].splitlines()[:5] == [
+        "  CLAUDE.md  (1 dropped, 1 altered, 1 added)",
+        "    dropped    1  Ask before you deploy.",
+        "    altered    1  Refund up to $[-50-]{+500+}.",
+        "    added      3  Sign<U+001B>[2J off.",
+        "  1 other file (new, deleted or not prose): see below",
+    ]
+    assert "CHG-" not in sentences
+    assert all(text in lines for text in ("CHG-AB-002", "+ Be kind.", "+ {}"))
+
+
 def test_blame_names_the_change_behind_each_line(team):
     alice = team.alice
     alice.replace("CLAUDE.md", "Be brief.", "Be very brief.")

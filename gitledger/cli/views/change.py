@@ -37,6 +37,8 @@ def print_change(examined: Examined) -> None:
 
 
 def _print_edits(examined: Examined) -> None:
+    from gitledger.cli.views.instructions import print_instructions  # `status` needs this module too.
+
     files, flags = dict(examined.change.record.files), examined.scan.risk_flags
     moves = {move.new: move for move in examined.moves}
     for move in examined.moves:
@@ -44,6 +46,7 @@ def _print_edits(examined: Examined) -> None:
             files[move.new] = files[move.new]._replace(before=files[move.old].before)
     flagged = {flag.path for flag in flags}
     bare = {path for path in moves if files[path].before == files[path].after and path not in flagged}
+    print_instructions([edit for edit in examined.edits if edit.path not in bare])
     print_moved([move for move in examined.moves if move.new in bare])
     for edit in examined.edits:
         if edit.path not in bare:
