@@ -95,7 +95,7 @@ def _add(write: Write, edits: list[Edit], content_fields: Json, details: Details
         "protocol": schema.PROTOCOL,
         "entry_type": schema.PROPOSAL,
         "change_id": new_id("chg"),
-        "proposer": write.identity.email,
+        "proposer": write.signer.email,
         "proposed_at": now(),
         "change_type": details.change_type or _inferred_type(view, edits),
         "rationale": need_reason(details.why, details.allow_secret),

@@ -60,7 +60,7 @@ def same_edit(ledger: Ledger, change: Record, bases: Files) -> SameEdit | None:
         data = same_edit_on(base.data, edit.before, edit.after, hunks)
         if data is None or not {FILE, EXECUTABLE}.issuperset((base.mode, mode_of(new))):
             return None
-        if not _means_the_same(edit.path, (edit.before, edit.after), (base.data, data)):
+        if not means_the_same(edit.path, (edit.before, edit.after), (base.data, data)):
             return None
         result.contents[edit.path], result.hunks[edit.path] = Content(mode_of(new), data), hunks
     return result
@@ -70,14 +70,14 @@ def path_of_other_meaning(view: View, carry: Record, earlier: Record) -> str | N
     theirs = {edit.path: edit for edit in edits_of(view, view, earlier)}
     for path, before, after in edits_of(view, view, carry):
         _, old, new = theirs[path]
-        if before != old and not _means_the_same(
+        if before != old and not means_the_same(
             path, (old or b"", new or b""), (before or b"", after or b"")
         ):
             return path
     return None
 
 
-def _means_the_same(path: str, one: tuple[bytes, bytes], other: tuple[bytes, bytes]) -> bool:
+def means_the_same(path: str, one: tuple[bytes, bytes], other: tuple[bytes, bytes]) -> bool:
     from gitledger.formats.meaning import difference_in_meaning
 
     return difference_in_meaning(path, *one) == difference_in_meaning(path, *other)

@@ -27,7 +27,7 @@ def fetch_branches(repo: Repo, branches: Collection[Branch]) -> None:
     done = repo.attempt("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, *refspecs)
     if done.returncode:
         raise Refused(
-            "fetch-failed", f"cannot fetch {labels(branches)}: {_said(done.stderr)}", "git fetch --prune"
+            "fetch-failed", f"cannot fetch {labels(branches)}: {said(done.stderr)}", "git fetch --prune"
         )
 
 
@@ -46,7 +46,7 @@ def push_commits(repo: Repo, commits: Mapping[Branch, str]) -> bool:
         return False
     raise Refused(
         "push-failed",
-        f"cannot push to {labels(commits)}, so nothing was recorded: {_said(done.stdout + done.stderr)}",
+        f"cannot push to {labels(commits)}, so nothing was recorded: {said(done.stdout + done.stderr)}",
         "mend that, or run the command without --push to record it on this branch",
     )
 
@@ -55,7 +55,7 @@ def labels(branches: Collection[Branch]) -> str:
     return ", ".join(branch.label for branch in branches)
 
 
-def _said(output: bytes) -> str:
+def said(output: bytes) -> str:
     return " ".join(from_git(output).split())[-1200:]
 
 

@@ -43,6 +43,12 @@ class Source:
             )
         return self.store.read(node.oid)
 
+    def for_scanning(self, node: Node | None) -> bytes | None:
+        """What is too large gives a few bytes that are not text, and so is flagged as not scanned."""
+        if node and self.is_oversize(node):
+            return b"\xff" * 64 + node.oid.encode()[:8]
+        return node and self.content(node)
+
     def node_for(self, mode: str, data: bytes) -> Node:
         """The reverse of `content`. It writes the blob."""
         if mode != SUBMODULE:

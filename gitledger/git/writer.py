@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.records import Held
@@ -36,9 +38,17 @@ def locked_write(path: Path | None, before_commit: BeforeCommit) -> Iterator["Wr
         yield Write(Ledger(history), before_commit)
 
 
+class Signer(Protocol):
+    email: str
+
+    def sign(self, message: bytes) -> str: ...
+
+
 class Write:
-    def __init__(self, ledger: Ledger, before_commit: BeforeCommit) -> None:
+    def __init__(self, ledger: Ledger, before_commit: BeforeCommit, signer: Signer | None = None) -> None:
+        """Entries are signed by the user, unless another signer is given."""
         self.ledger = ledger
+        self._signer = signer
         self._before_commit = before_commit
         self.nodes: dict[str, Node | None] = {}
         self.added: dict[str, Record] = {}
@@ -51,13 +61,23 @@ class Write:
         return Identity(self.ledger.repo)
 
     @property
+    def signer(self) -> Signer:
+        return self._signer or self.identity
+
+    def fork(self) -> "Write":
+        """A copy to try something on."""
+        other = copy(self)
+        other.nodes, other.added, other._tips = dict(self.nodes), dict(self.added), set(self._tips)
+        return other
+
+    @property
     def tips(self) -> list[str]:
         return sorted(self._tips)
 
     def add(self, fields: Json, also_after: Iterable[str] = ()) -> Json:
         """Signs an entry and links it to every tip, which closes any fork."""
         tips = list(dict.fromkeys([*self.tips, *also_after]))
-        entry = signed_entry({"ledger_id": self.ledger.trust.ledger_id, **fields}, tips, self.identity)
+        entry = signed_entry({"ledger_id": self.ledger.trust.ledger_id, **fields}, tips, self.signer)
         self.store(entry)
         self._tips = {entry["entry_hash"]}
         return entry
@@ -197,9 +217,9 @@ class _WithAdded(RecordStore):
         return self._others.open_objections(path)
 
 
-def signed_entry(fields: Json, tips: list[str], identity: Identity) -> Json:
+def signed_entry(fields: Json, tips: list[str], signer: Signer) -> Json:
     try:
-        return make_entry(fields, tips, identity.sign)
+        return make_entry(fields, tips, signer.sign)
     except NotCanonical as error:
         raise BadInput("bad-text", f"the entry {error}", "check the text's encoding and nesting") from None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gitledger.actions.scan.files import UNREADABLE, Approved, approved_rules, chooser
+from gitledger.actions.scan.files import Approved, approved_rules, chooser
 from gitledger.changes.move_effects import Move, relocation_between
 from gitledger.errors import BadInput
 from gitledger.git.objects import GitTree, ObjectStore
@@ -44,7 +44,7 @@ def read_change(
         is_chosen = chooser([*names, *(path for path in nearby if new.node(path) or old.node(path))], trust)
         chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
     source = Source(store)
-    edits = [Edit(name, _content(source, old, name), _content(source, new, name)) for name in chosen]
+    edits = [Edit(name, *(source.for_scanning(tree.node(name)) for tree in (old, new))) for name in chosen]
     moves = relocation_between(source, (old, new), chosen, (trust, trust)).moves
     return edits, moves, rules, 0 if paths else len(names) - len(chosen)
 
@@ -69,10 +69,3 @@ def _need_known(names: list[str], old: GitTree, new: GitTree) -> None:
 
 def _folders(path: str) -> list[str]:
     return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
-
-
-def _content(source: Source, tree: GitTree, path: str) -> bytes | None:
-    node = tree.node(path)
-    if node is None:
-        return None
-    return UNREADABLE + node.oid.encode()[:8] if source.is_oversize(node) else source.content(node)

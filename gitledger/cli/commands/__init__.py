@@ -38,6 +38,7 @@ GROUPS: dict[str, dict[str, str]] = {
     },
     "Remember": {"decision": "decision", "question": "question", "reading": "reading", "journal": "journal"},
     "Connect": {
+        "forge": "forge",
         "agent": "agent",
         "mcp": "mcp",
         "import": "import_export",

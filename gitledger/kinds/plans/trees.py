@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from gitledger.gate.sources import Node
+from gitledger.git.objects import GitTree
 from gitledger.git.repo import Repo
+from gitledger.git.source import Source
 from gitledger.git.view import View
 from gitledger.ledger.versions import SYMLINK
 from gitledger.system import from_git
@@ -57,8 +59,11 @@ def work_tree_files(repo: Repo) -> Files:
 
 
 def committed_files(view: View) -> Files:
-    nodes = view.tree.walk(skip=view.layout.record_folders)
-    return Files({path: partial(_read_node, view, node) for path, node in nodes})
+    return tree_files(view.source, view.tree, view.layout.record_folders)
+
+
+def tree_files(source: Source, tree: GitTree, skip: tuple[str, ...]) -> Files:
+    return Files({path: partial(_read_node, source, node) for path, node in tree.walk(skip=skip)})
 
 
 def _read_file(top: Path, path: str) -> bytes:
@@ -68,10 +73,10 @@ def _read_file(top: Path, path: str) -> bytes:
     return file.read_bytes() if file.is_file() and file.stat().st_size <= _MAX_BYTES else _UNREADABLE
 
 
-def _read_node(view: View, node: Node) -> bytes:
-    if view.source.is_oversize(node):
+def _read_node(source: Source, node: Node) -> bytes:
+    if source.is_oversize(node):
         return _UNREADABLE
-    data = view.source.content(node)
+    data = source.content(node)
     return _as_import(data) if node.mode == SYMLINK else data
 
 

@@ -1,0 +1,216 @@
+"""One look at a pull request: the records that it calls for, pushed, and the verdict after them."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from gitledger.actions.check import check
+from gitledger.audit.ranges import judge_protected
+from gitledger.errors import BadInput, ChgError
+from gitledger.forges.model import CLOSED, Forge, ForgeError, Pull
+from gitledger.gate.findings import Finding
+from gitledger.gate.status import judge
+from gitledger.git.fetched import Fetched
+from gitledger.git.history import History
+from gitledger.git.ledger import Ledger
+from gitledger.git.repo import Repo
+from gitledger.git.view import View
+from gitledger.git.writer import Write
+from gitledger.ledger.record import Record
+from gitledger.ledger.schema import APPROVED
+from gitledger.pulls import outcome, summary
+from gitledger.pulls.asking import Asked, asked_by
+from gitledger.pulls.merging import Merge
+from gitledger.pulls.origin import REMOTE, Origin, branch_ref
+from gitledger.pulls.recording import Recorder, name_of
+from gitledger.pulls.summary import Summary
+from gitledger.pulls.witness_key import WitnessKey
+from gitledger.pulls.witnessing import Witnessing, close
+
+_COMMITTER = {"NAME": "git chg", "EMAIL": "witness@git-chg.invalid"}
+
+
+class BranchMoved(Exception):
+    """Somebody pushed first, so everything is read again."""
+
+
+class Judged(NamedTuple):
+    summary: Summary
+    recorded: list[Record]
+    overtaken: list[int]  # Other pull requests, whose proposals a merge has left without their base.
+
+
+class Judging:
+    def __init__(self, folder: Path | None, forge: Forge, origin: Origin, pull: Pull) -> None:
+        self._folder, self._forge, self._origin, self._pull = folder, forge, origin, pull
+        repo = Repo(folder)
+        repo.environment |= {
+            f"GIT_{role}_{part}": text
+            for role in ("AUTHOR", "COMMITTER")
+            for part, text in _COMMITTER.items()
+        }
+        self._history, self._recorded = History(repo), list[Record]()
+        self._tips = {one.name: one.commit for one in repo.branches() if one.remote == REMOTE}
+        main = self._tips.get(pull.repository.default_branch)
+        self._main = self._history.at(main) if main else None
+
+    def run(self) -> Judged:
+        pull, ledger = self._pull, self._protected(self._pull.base)
+        for name in self._tips.keys() - {pull.base}:
+            if other := self._protected(name):
+                self._close(other, "the pull request was given another base")
+        if pull.state == CLOSED:
+            if ledger:
+                self._close(ledger, "the pull request was closed")
+            return Judged(Summary(summary.CLOSED), self._recorded, [])
+        if pull.base not in self._tips:
+            raise BadInput(
+                "no-base", f"{REMOTE} has no branch {pull.base}", "give the pull request another base"
+            )
+        merge = Merge(self._history, pull, self._tips[pull.base])
+        base = self._history.at(merge.base) if ledger else None
+        found = self._under_ledger(merge, ledger, base) if ledger and base else self._as_advice(merge)
+        if found.edits:
+            summary.describe_reach(found, merge)
+        elif found.may_merge and not found.warnings:
+            found.outcome = summary.UNTOUCHED
+        return Judged(
+            found, self._recorded, self._overtaken(merge, ledger) if merge.is_done and ledger else []
+        )
+
+    def _protected(self, branch: str) -> Ledger | None:
+        """The default branch says which are, since anyone can give a branch of their own a policy."""
+        tip = self._tips.get(branch)
+        if not tip or (self._main and not self._main.trust.policy.protects(branch)):
+            return None
+        if not (self._main or branch == self._pull.base) or not (view := self._history.at(tip)):
+            return None
+        is_ours = not self._main or view.trust.ledger_id == self._main.trust.ledger_id
+        return (
+            Ledger(self._history, branch_ref(branch))
+            if is_ours and view.trust.policy.protects(branch)
+            else None
+        )
+
+    def _as_advice(self, merge: Merge) -> Summary:
+        found, trust = Summary(summary.ADVICE), self._main and self._main.trust
+        paths = summary.agent_files(merge)
+        if self._main:
+            paths = sorted(filter(self._main.state.scope(merge.changes).governs, merge.changes))
+            found.note = f"The policy does not protect `{self._pull.base}`, so no approval is needed here."
+        summary.describe_edits(found, merge, paths, trust)
+        if not (self._main or merge.is_done):
+            summary.describe_wanted(found, merge, self._forge.kind, self._pull)
+        return found
+
+    def _under_ledger(self, merge: Merge, ledger: Ledger, base: View) -> Summary:
+        found, trust = Summary(summary.BLOCKED), ledger.trust
+        merged = self._history.followed(merge.base, [(merge.head, merge.result.oid)])
+        assert merged is not None
+        scopes = merged.state.scope(merge.changes), base.state.scope()
+        governed = sorted(path for path in merge.changes if any(one.governs(path) for one in scopes))
+        try:
+            asked = asked_by(merge, base, merged, name_of(self._pull))
+        except ChgError as error:  # Its rules could not work.
+            found.problems.append(Finding(error.code, error.message, fix=error.fix))
+            asked = Asked([], [])
+        is_clean = not (found.problems or set(governed).intersection(merge.conflicts))
+        is_witnessed = bool(trust.witness) and trust.format >= 2
+        if merge.is_done:
+            asked = self._left_after_merge(found, asked, ledger, merged)
+        if is_witnessed and is_clean:
+            self._witness(found, merge, ledger, asked, base, merged)
+        described = {*(edit.path for edit in found.edits), *(move.old for move in found.moves)}
+        summary.describe_edits(found, merge, [path for path in governed if path not in described], trust)
+        is_approved = not (found.needs or found.objectors or found.problems)
+        if merge.is_done:
+            is_approved = is_approved and (is_witnessed or not (asked.paths or asked.signed))
+            found.outcome = summary.LANDED if is_approved else summary.UNAPPROVED
+            found.note = (
+                "" if is_approved else "`git chg verify` reports this until it is reverted or approved."
+            )
+            return found
+        report = check(self._folder, branch_ref(self._pull.base), merge.head).report
+        outcome.add_report(
+            found, report, trust.layout.policy, is_witnessed and (is_clean or bool(merge.conflicts))
+        )
+        if report.ok and not trust.policy.enforce and (found.warnings or not is_approved):
+            found.outcome, found.note = (
+                summary.ADVICE,
+                "The policy only advises, so this check passes anyway.",
+            )
+        elif report.ok and is_approved:
+            found.outcome = summary.APPROVED
+        elif found.needs and not (found.objectors or found.problems):
+            found.outcome = summary.WAITING
+        return found
+
+    def _left_after_merge(self, found: Summary, asked: Asked, ledger: Ledger, merged: View) -> Asked:
+        """What did not land with the merge, and has not landed since."""
+        own = filter(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull)))
+        at_merge = filter(None, (merged.get(one.change) for one in merged.events.landings))
+        landed = {one.hash: one for one in (*at_merge, *asked.signed, *own) if ledger.view.landing(one.hash)}
+        for change in landed.values():
+            if landing := ledger.view.landing(change.hash):
+                outcome.describe_landing(found, change, landing)
+        done = {path for change in landed.values() for path in change.files}
+        signed = [one for one in asked.signed if one.hash not in landed]
+        return Asked(signed, [path for path in asked.paths if path not in done])
+
+    def _witness(
+        self, found: Summary, merge: Merge, ledger: Ledger, asked: Asked, base: View, merged: View
+    ) -> None:
+        has_records = ledger.view.about_pull(name_of(self._pull)) and not merge.is_done
+        if not (asked.paths or asked.signed or has_records):
+            return
+        ledger.everywhere = Fetched(self._history, ledger.view, [*self._tips.values(), merge.head])
+        recorder = self._recorder(ledger)
+        pushes = partial(self._forge.pushes, self._pull)
+        witnessed = Witnessing(recorder, self._pull, merge, self._origin, pushes).run(asked, base, merged)
+        outcome.describe_witnessed(found, ledger, witnessed)
+        found.problems += self._push(recorder.write)
+
+    def _close(self, ledger: Ledger, why: str) -> None:
+        if any(map(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull)))):
+            close(recorder := self._recorder(ledger), self._pull, why)
+            for problem in self._push(recorder.write)[:1]:
+                raise ForgeError(problem.code, problem.message, problem.fix)
+
+    def _recorder(self, ledger: Ledger) -> Recorder:
+        rules, here = ledger.trust.policy.forge, self._pull.repository.url
+        assert rules is not None
+        if urlsplit(rules.url).netloc.lower() != urlsplit(here).netloc.lower():
+            message = f"the policy's accounts are those of {rules.url}, and this pull request is on {here}"
+            raise BadInput("other-forge", message, "git chg forge init --reviewer ACCOUNT")
+        return Recorder(Write(ledger, _records_only, WitnessKey.from_environment(rules.witness)), self._pull)
+
+    def _push(self, write: Write) -> list[Finding]:
+        """What the gate has against these records. Then none of them is pushed."""
+        ledger = write.ledger
+        if not (write.added and ledger.branch):
+            return []
+        commit = write.commit_aside(f"Record the reviews of pull request {self._pull.number}")
+        after = self._history.followed(ledger.commit, [(commit, self._history.store.tree(commit).oid)])
+        assert after is not None
+        if problems := judge_protected(ledger.view, after, write.with_added).problems:
+            return problems
+        if not self._origin.push(ledger.branch, commit):
+            raise BranchMoved
+        self._recorded += write.added.values()
+        return []
+
+    def _overtaken(self, merge: Merge, ledger: Ledger) -> list[int]:
+        view, state = ledger.view, (self._history.at(merge.base) or ledger.view).state
+        numbers = {
+            int(one.pull.partition("/")[2])
+            for path in merge.changes
+            for one in view.proposals_built_on(state.approved_at(path).set_by, path)
+            if ledger.trust.is_witnessed(one) and not view.landing(one.hash)
+            if judge(one, view, ledger.trust).status == APPROVED
+        }
+        return sorted(numbers - {self._pull.number})
+
+
+def _records_only(write: Write, is_checked_out: bool) -> None:
+    """The witness writes no generated file. `_push` would refuse records that call for one."""

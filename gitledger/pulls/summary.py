@@ -1,0 +1,125 @@
+"""All that the comment and the status say of a pull request."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitledger.agents.paths import agent_name
+from gitledger.changes.move_effects import Move, followed, relocation_between
+from gitledger.changes.move_scan import scan_with_moves
+from gitledger.errors import BadInput
+from gitledger.forges.model import Pull
+from gitledger.formats.codeowners import PLACES, Rule, read_codeowners
+from gitledger.gate.findings import Finding
+from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.trust import Trust
+from gitledger.kinds.plans.explore import impact_of_edit
+from gitledger.kinds.plans.trees import tree_files
+from gitledger.kinds.skills.compared import SkillChange, skill_changes
+from gitledger.ledger import schema
+from gitledger.ledger.layout import LAYOUTS
+from gitledger.pulls.merging import Merge
+from gitledger.scan.model import Edit, ScanResult
+from gitledger.text import decode
+
+APPROVED, WAITING, BLOCKED = "approved", "waiting", "blocked"
+LANDED, UNAPPROVED, CLOSED = "landed", "merged-unapproved", "closed"
+ADVICE, UNTOUCHED = "advice", "untouched"  # Nothing is enforced; no agent file changes.
+_RECORDS = tuple(folder for layout in LAYOUTS.values() for folder in layout.record_folders)
+
+
+@dataclass
+class Summary:
+    outcome: str
+    edits: list[Edit] = field(default_factory=list)  # A move that is followed is one edit, at its new path.
+    moves: list[Move] = field(default_factory=list)
+    scan: ScanResult = field(default_factory=lambda: ScanResult.of([]))
+    skills: list[SkillChange] = field(default_factory=list)
+    impact: dict[str, Any] = field(default_factory=dict)
+    needs: list[str] = field(default_factory=list)
+    signable: list[str] = field(default_factory=list)  # The ids of changes that wait for a personal key.
+    objectors: list[str] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+    approvers: dict[str, bool] = field(default_factory=dict)  # Whether each was only witnessed.
+    is_delegated: bool = False
+    uncounted: list[tuple[str, str]] = field(default_factory=list)  # A login, and why not.
+    change_ids: list[str] = field(default_factory=list)  # Those on record.
+    note: str = ""
+
+    @property
+    def may_merge(self) -> bool:
+        return self.outcome in (APPROVED, LANDED, ADVICE, UNTOUCHED)
+
+
+def agent_files(merge: Merge) -> list[str]:
+    """Where no policy says what is governed."""
+
+    def is_in_a_skill(path: str) -> bool:
+        markers = [f"{path[:end]}SKILL.md" for end in range(len(path)) if not end or path[end - 1] == "/"]
+        return any(tree.node(marker) for tree in (merge.base_tree, merge.result) for marker in markers)
+
+    paths = (path for path in merge.changes if not path.startswith(_RECORDS))
+    return sorted(path for path in paths if agent_name(path) or is_in_a_skill(path))
+
+
+def describe_edits(summary: Summary, merge: Merge, paths: Iterable[str], trust: Trust | None) -> None:
+    """For edits that no proposal describes."""
+    source, trees = merge.history.source, (merge.base_tree, merge.result)
+    edits = [Edit(path, *(source.for_scanning(tree.node(path)) for tree in trees)) for path in paths]
+    moves = relocation_between(source, trees, [edit.path for edit in edits], (trust, trust)).moves
+    flags = scan_with_moves(edits, moves, trust.policy.team_rules if trust else None).risk_flags
+    summary.edits += followed(edits, moves)
+    summary.moves += moves
+    summary.scan = ScanResult.of([*summary.scan.risk_flags, *flags])
+
+
+def describe_reach(summary: Summary, merge: Merge) -> None:
+    source, trees = merge.history.source, (merge.base_tree, merge.result)
+    paths = sorted({*(edit.path for edit in summary.edits), *(move.old for move in summary.moves)})
+    summary.skills = skill_changes(source.store, *trees, paths)
+    try:
+        summary.impact = impact_of_edit(*(tree_files(source, tree, _RECORDS) for tree in trees), paths)
+    except BadInput as error:
+        summary.impact = {"openQuestions": [f"The impact is unknown: {error.message}"]}
+
+
+def codeowners_of(read: Callable[[str], bytes | None], kind: str) -> list[Rule]:
+    data = next((found for path in PLACES[kind] if (found := read(path)) is not None), b"")
+    return [
+        rule if _compiles(rule.patterns) else rule._replace(patterns=())
+        for rule in read_codeowners(decode(data) or "", kind)
+    ]
+
+
+def describe_wanted(summary: Summary, merge: Merge, kind: str, pull: Pull) -> None:
+    """With no policy, the forge says who is to review. Its CODEOWNERS is read from the base."""
+    latest = {one.account.login: one for one in pull.reviews}
+    standing = {login: one for login, one in latest.items() if not one.dismissed}
+    summary.objectors = [login for login, one in standing.items() if one.decision != schema.APPROVED]
+    done = [
+        login for login, one in standing.items() if one.commit == pull.head and login not in summary.objectors
+    ]
+    paths = [edit.path for edit in summary.edits]
+    rules = codeowners_of(lambda path: merge.history.source.for_scanning(merge.base_tree.node(path)), kind)
+    concerned = (rule for rule in rules if any(map(compile_patterns(rule.patterns).match, paths)))
+    answered = {login.lower() for login in done}
+    groups = [[owner.removeprefix("@") for owner in rule.owners] for rule in concerned]
+    for group in groups:
+        others = [login for login in group if login.lower() != pull.author.login.lower()]
+        if others and answered.isdisjoint(login.lower() for login in group):
+            summary.needs.append(f"a review from {' or '.join(others)}, as CODEOWNERS says")
+    if asked := [
+        one for one in pull.requested if one not in done and not any(one in group for group in groups)
+    ]:
+        summary.needs.append(f"the review that was requested from {', '.join(asked)}")
+    if done:
+        summary.note = f"Approved on the forge by {', '.join(done)}."
+
+
+def _compiles(patterns: tuple[str, ...]) -> bool:
+    try:
+        compile_patterns(patterns)
+    except ValueError:
+        return False
+    return True
