@@ -97,7 +97,8 @@ def _section(title: str, lines: Iterator[str]) -> list[str]:
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     for one in findings[:_ITEMS]:
         place, fix = f"{_path(one.path)}: " * bool(one.path), f" Next: {_with_code(one.fix)}." * bool(one.fix)
-        yield f"- {place}{_with_code(one.message if one.path else one.message[:1].upper() + one.message[1:])}.{fix}"
+        message = one.message if one.path else one.message[:1].upper() + one.message[1:]
+        yield f"- {place}{_with_code(message)}.{fix}"
     yield from _rest(findings, _ITEMS, "more")
 
 

@@ -79,7 +79,8 @@ def describe_reach(summary: Summary, merge: Merge) -> None:
     paths = sorted({*(edit.path for edit in summary.edits), *(move.old for move in summary.moves)})
     summary.skills = skill_changes(source.store, *trees, paths)
     try:
-        summary.impact = impact_of_edit(*(tree_files(source, tree, _RECORDS) for tree in trees), paths)
+        before, after = (tree_files(source, tree, _RECORDS) for tree in trees)
+        summary.impact = impact_of_edit(before, after, paths)
     except BadInput as error:
         summary.impact = {"openQuestions": [f"The impact is unknown: {error.message}"]}
 

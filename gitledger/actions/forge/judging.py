@@ -94,7 +94,7 @@ class Judging:
         )
 
     def _as_advice(self, merge: Merge) -> Summary:
-        found, trust = Summary(summary.ADVICE), self._main and self._main.trust
+        found, trust = Summary(summary.ADVICE), self._main.trust if self._main else None
         paths = summary.agent_files(merge)
         if self._main:
             paths = sorted(filter(self._main.state.scope(merge.changes).governs, merge.changes))
