@@ -8,11 +8,14 @@ from typing import Any
 import httpx2
 
 from gitledger.forges.model import ForgeError
+from gitledger.text import visible
 from gitledger.version import __version__
 
+FORBIDDEN = (401, 403, 404)  # A forge often denies that there is anything where the token may not look.
+MOST_PAGES = 100
+AGAIN = "run it again later; nothing is lost"
+_CHECK = "check the name or number, and that the token in CHG_FORGE_TOKEN may do this"
 _TIMEOUT = 30
-_MOST_PAGES = 100
-_AGAIN = "run it again later; nothing is lost"
 
 
 class Api:
@@ -38,28 +41,54 @@ class Api:
     def send(self, method: str, path: str, absent: Collection[int] = (), **body: object) -> None:
         self._request(method, path, absent, json=body or None)
 
+    def graphql(self, query: str, **variables: object) -> Any:
+        """GitHub's, which reports a failure with the status 200, and may add a part of the answer."""
+        url = f"{self.url.rstrip('/').removesuffix('/v3')}/graphql"
+        response = self._request("POST", url, (), json={"query": query, "variables": variables})
+        reply: Any = response and response.json()
+        if not (errors := reply.get("errors")):
+            return reply["data"]
+        if any(str(one.get("type")).startswith("RATE_LIMIT") for one in errors):
+            raise _rate_limit("POST graphql")
+        message = f"the forge refused a query: {_one_line(errors[0]['message'])}"
+        raise ForgeError("forge-refused", message, _CHECK)
+
     def pages(self, path: str, absent: Collection[int] = (), **query: str | int) -> list[Any]:
         """Every item, by the `Link` header. Never a part of the list, which could hide an objection."""
-        items: list[Any] = []
-        wanted: Mapping[str, str | int] = query
-        for _ in range(_MOST_PAGES):
-            if (response := self._request("GET", path, () if items else absent, params=wanted)) is None:
-                return []
-            items += _listed(response)
-            if not (following := response.links.get("next")):
-                return items
-            wanted = dict(httpx2.URL(following["url"]).params)  # Its host may be one that we cannot trust.
-        raise self._too_long(path)
+        return list(self.items(path, absent, **query))
+
+    def items(self, path: str, absent: Collection[int] = (), **query: str | int) -> Iterator[Any]:
+        """Asks for a page only when its first item is wanted."""
+        for response in self._linked(path, absent, query):
+            yield from _listed(response.json())
+
+    def pages_if_allowed(self, path: str, within: str = "", **query: str | int) -> list[Any] | None:
+        """None where the token may not read the list, which each page may hold under the key `within`."""
+        pages = [response.json() for response in self._linked(path, FORBIDDEN, query)]
+        items = [item for page in pages for item in _listed(page[within] if within else page)]
+        return items if pages else None
 
     def numbered_pages(self, path: str, absent: Collection[int] = (), **query: str | int) -> list[Any]:
         """For a list with no `Link` header, whose pages the server may make shorter than was asked."""
         items: list[Any] = []
-        for page in range(1, _MOST_PAGES + 1):
+        for page in range(1, MOST_PAGES + 1):
             response = self._request("GET", path, () if items else absent, params={**query, "page": page})
-            if response is None or not (found := _listed(response)):
+            if response is None or not (found := _listed(response.json())):
                 return items
             items += found
-        raise self._too_long(path)
+        raise too_long(path)
+
+    def _linked(
+        self, path: str, absent: Collection[int], query: Mapping[str, str | int]
+    ) -> Iterator[httpx2.Response]:
+        for page in range(MOST_PAGES):
+            if (response := self._request("GET", path, () if page else absent, params=query)) is None:
+                return
+            yield response
+            if not (following := response.links.get("next")):
+                return
+            query = dict(httpx2.URL(following["url"]).params)  # Its host may be one that we cannot trust.
+        raise too_long(path)
 
     def _request(
         self, method: str, path: str, absent: Collection[int], **options: Any
@@ -68,23 +97,26 @@ class Api:
             response = self._client.request(method, path, **options)
         except httpx2.HTTPError as error:
             message = f"no answer from {self.url}: {error or type(error).__name__}"
-            raise ForgeError("forge-unreachable", message, _AGAIN) from None
+            raise ForgeError("forge-unreachable", message, AGAIN) from None
         status, asked = response.status_code, f"{method} {path}"
         if _is_rate_limit(response):
-            raise ForgeError("forge-rate-limit", f"the forge's rate limit is used up, at {asked}", _AGAIN)
+            raise _rate_limit(asked)
+        if response.request.method != method:  # After a 301 the client asks with GET, and nothing is written.
+            message = f"the forge redirected {asked}, so the repository has moved"
+            raise ForgeError("forge-refused", message, "git remote set-url origin NEW_URL")
         if status in absent:
             return None
         if response.is_success:
             return response
-        message = f"the forge answered {asked} with {status} {response.reason_phrase}"
-        if status >= 500:
-            raise ForgeError("forge-unreachable", message, _AGAIN)
-        fix = "check the name or number, and that the token in CHG_FORGE_TOKEN may do this"
-        raise ForgeError("forge-refused", message, fix)
+        message = f"the forge answered {asked} with {status} {response.reason_phrase}{_reason(response)}"
+        if status >= 500 or status == 409:
+            raise ForgeError("forge-unreachable", message, AGAIN)
+        raise ForgeError("forge-refused", message, _CHECK)
 
-    def _too_long(self, path: str) -> ForgeError:
-        message = f"{path} has more than {_MOST_PAGES} pages"
-        return ForgeError("forge-too-long", message, "open a new pull request from the same branch")
+
+def too_long(what: str) -> ForgeError:
+    message = f"{what} has more than {MOST_PAGES} pages"
+    return ForgeError("forge-too-long", message, "open a new pull request from a new branch")
 
 
 @contextmanager
@@ -101,10 +133,25 @@ def ledger_time(text: str) -> str:
     return datetime.fromisoformat(text).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _listed(response: httpx2.Response) -> list[Any]:
-    if not isinstance(items := response.json(), list | None):
+def _listed(items: object) -> list[Any]:
+    if not isinstance(items, list | None):
         raise TypeError("a list was expected")
     return items or []
+
+
+def _reason(response: httpx2.Response) -> str:
+    try:
+        return f": {_one_line(response.json()['message'])}"
+    except (ValueError, KeyError, TypeError):
+        return ""
+
+
+def _one_line(said: object) -> str:
+    return visible(" ".join(str(said).split())[:200])
+
+
+def _rate_limit(asked: str) -> ForgeError:
+    return ForgeError("forge-rate-limit", f"the forge's rate limit is used up, at {asked}", AGAIN)
 
 
 def _is_rate_limit(response: httpx2.Response) -> bool:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from gitledger.errors import BadInput
 from gitledger.forges.api import Api
 from gitledger.forges.gitea import Gitea
+from gitledger.forges.github import GitHub
+from gitledger.forges.gitlab import GitLab
 from gitledger.forges.model import Forge
 
-_FORGES = {forge.kind: forge for forge in (Gitea,)}
+_FORGES = {forge.kind: forge for forge in (GitHub, GitLab, Gitea)}
 _HOST_HINTS = {"github": "github|\\.ghe\\.com$", "gitlab": "gitlab", "gitea": "gitea|forgejo|codeberg"}
 _WEB = re.compile(r"(https?)://(?:[^/?#]*@)?([\w.:\[\]-]+)/([^@?#]+)")
 _SSH = re.compile(

@@ -19,6 +19,7 @@ from gitledger.forges.model import (
     Setting,
     State,
 )
+from gitledger.forges.settings.gitea import gitea_settings
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES
 
 _DECISIONS = {"APPROVED": APPROVED, "REQUEST_CHANGES": NEEDS_CHANGES}
@@ -127,7 +128,8 @@ class Gitea(Forge):
         self._api.send("POST", f"{self._repo}/statuses/{commit}", (), **fields)
 
     def settings(self, branch: str, status: str) -> Iterator[Setting]:
-        yield from ()
+        with understood():
+            yield from gitea_settings(self._api, self._repo, branch, status)
 
     @cached_property
     def _me(self) -> Account | None:
