@@ -7,31 +7,33 @@ from textwrap import indent
 from urllib.parse import urlsplit
 
 from gitledger.errors import BadInput
+from gitledger.forges import job_settings
 
 _FILES = {
     "github": {
         ".github/workflows/git-chg-events.yml": "github-events.yml",
         ".github/workflows/git-chg.yml": "github.yml",
     },
-    "gitea": {".gitea/workflows/git-chg.yml": "gitea.yml"},
-    "gitlab": {".gitlab/git-chg.yml": "gitlab.yml"},
+    "gitea": {
+        ".gitea/workflows/git-chg-events.yml": "gitea-events.yml",
+        ".gitea/workflows/git-chg.yml": "gitea.yml",
+    },
+    "gitlab": {job_settings.GITLAB_JOB: "gitlab.yml"},
 }
+_WITNESSED_FILES = _FILES | {"gitea": {job_settings.GITEA_WITNESS: "gitea-witness.yml"}}
 _CHOICE = re.compile(r"^ *@if witnessed@\n(.*?)(?:^ *@else@\n(.*?))?^ *@end@\n", re.MULTILINE | re.DOTALL)
 _SCRIPT = re.compile(r"^( *)@(\w+\.sh)@\n", re.MULTILINE)
 # A forge reads `$`, quotes and braces in a job's file as its own syntax, however they are quoted.
-_BRANCH = re.compile(r"\w[\w./+-]*")
 _SOURCE = re.compile(r"(?:git-chg(?:\[[\w,]+\])? *@ *)?(?P<url>[a-z][a-z+]*://[\w.~:/?#@%&=+-]+)", re.ASCII)
 
 
 def job_files(kind: str, branch: str, source: str, witnessed: bool) -> dict[str, bytes]:
     """Contents by path. With an empty `source`, the job needs the CI variable CHG_SOURCE."""
-    if not _BRANCH.fullmatch(branch):
-        message = f"a CI job cannot safely name the branch '{branch}'"
-        raise BadInput("bad-branch", message, "use a name made of letters, digits and . _ / + -")
     if source:
         _check_source(source)
-    values = {"kind": kind, "branch": f'"{branch}"', "source": f'"{source}"'}
-    return {path: _render(name, values, witnessed).encode() for path, name in _FILES[kind].items()}
+    values = {"kind": kind, "source": f'"{source}"'}
+    files = (_WITNESSED_FILES if witnessed else _FILES)[kind]
+    return {path: _render(name, values, witnessed).encode() for path, name in files.items()}
 
 
 def own_source() -> str | None:
@@ -57,14 +59,13 @@ def own_source() -> str | None:
     return source if _SOURCE.fullmatch(source) else None
 
 
-def steps_left(kind: str, branch: str, repository_url: str, key_file: str | None) -> list[str]:
-    """`key_file` holds the witness key. Without one, the jobs only comment and set the status."""
-    steps = [f"Require the status `git-chg` on `{branch}`."]
-    if key_file:
-        steps.append(f"Store {key_file} as the CI secret CHG_WITNESS_KEY.")
-    if not own_source():
-        steps.append("Set the CI variable CHG_SOURCE to git+https://HOST/PATH@COMMIT.")
-    return steps
+def steps_left(
+    kind: str, branch: str, repository_url: str, key_file: str | None, source: str | None = None
+) -> list[str]:
+    """`key_file` holds the witness key, if there is one. `source` is what `job_files` was given."""
+    has_source = bool(own_source() if source is None else source)
+    setup = job_settings.Setup(branch, repository_url.rstrip("/"), key_file, has_source)
+    return list(job_settings.STEPS[kind](setup))
 
 
 def _check_source(source: str) -> None:

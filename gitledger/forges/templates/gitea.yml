@@ -1,10 +1,12 @@
-# Written by `git chg forge init`. Gitea runs the base branch's copy of this file.
+# Written by `git chg forge init`. Gitea runs the default branch's copy of this file.
 # Never add a step that checks out or runs anything from a pull request.
 name: git chg
+run-name: git chg ${{ github.event.inputs.number || github.event.workflow_run.display_title }}
 
-on: # zizmor: ignore[dangerous-triggers] Only the number is read from the event, and it is checked first.
-  pull_request_target:
-    types: [opened, synchronize, edited, reopened, closed]
+on: # zizmor: ignore[dangerous-triggers] Only the title of the other run is read, and it is checked first.
+  workflow_run:
+    workflows: [git chg events]
+    types: [completed]
   workflow_dispatch:
     inputs:
       number:
@@ -13,10 +15,17 @@ on: # zizmor: ignore[dangerous-triggers] Only the number is read from the event,
 
 permissions: {}
 
+concurrency:
+  group: git-chg-${{ github.event.inputs.number || github.event.workflow_run.display_title }}
+
 jobs:
   sync:
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    permissions:
+      contents: write # Gitea counts a status as content.
+      issues: write # For the comment.
+      pull-requests: write # For the comment.
     defaults:
       run:
         shell: bash
@@ -32,19 +41,18 @@ jobs:
 
       - name: Sync the pull request
         env:
-          ASKED: ${{ github.event.inputs.number || github.event.pull_request.number }}
+          ASKED: ${{ github.event.inputs.number || github.event.workflow_run.display_title }}
           CHG: ${{ steps.install.outputs.program }}
-          REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
-          @if witnessed@
-          CHG_FORGE_TOKEN: ${{ secrets.CHG_FORGE_TOKEN }}
-          CHG_WITNESS_KEY: ${{ secrets.CHG_WITNESS_KEY }}
-          @else@
+          SERVER: ${{ github.server_url }}
+          CHG_REPOSITORY: ${{ github.repository }}
           CHG_FORGE_TOKEN: ${{ github.token }}
-          @end@
           CHG_MODEL_URL: ${{ vars.CHG_MODEL_URL }}
           CHG_MODEL: ${{ vars.CHG_MODEL }}
           CHG_MODEL_KEY: ${{ secrets.CHG_MODEL_KEY }}
         run: |
-          [[ $ASKED =~ ^[1-9][0-9]{0,9}$ ]] || exit 2
-          request=("$ASKED")
-          @sync.sh@
+          if ! [[ $ASKED =~ ^[1-9][0-9]{0,9}$ ]]; then
+            echo "This run names no pull request. Run the workflow by hand, with the number alone." >&2
+            exit 2
+          fi
+          @clone.sh@
+          sync_pull "$ASKED"

@@ -60,7 +60,8 @@ jobs:
         env:
           ASKED: ${{ inputs.number || github.event.workflow_run.display_title }}
           CHG: ${{ steps.install.outputs.program }}
-          REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          SERVER: ${{ github.server_url }}
+          CHG_REPOSITORY: ${{ github.repository }}
           CHG_FORGE_API: ${{ github.api_url }}
           @if witnessed@
           CHG_FORGE_TOKEN: ${{ steps.app.outputs.token }}
@@ -80,4 +81,8 @@ jobs:
             echo "This run names no pull request. Run the workflow by hand, with the number alone." >&2
             exit 2
           fi
-          @sync.sh@
+          @if witnessed@
+          : "${CHG_WITNESS_KEY:?set this secret in the environment git-chg}"
+          @end@
+          @clone.sh@
+          sync_pull "${request[@]}"

@@ -1,9 +1,9 @@
-# Written by `git chg forge init`. A webhook for merge request events starts this job on the protected branch,
-# so a merge request cannot change it. Never make it check out or run anything from a merge request.
+# Written by `git chg forge init`. A webhook for merge request events starts this job, best in a project of its own.
+# Never make it check out or run anything from a merge request.
 git-chg-sync:
   image: python:3.12
   rules:
-    - if: $CI_COMMIT_BRANCH == @branch@ && ($CI_PIPELINE_SOURCE == "trigger" || $CHG_NUMBER)
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($CI_PIPELINE_SOURCE == "trigger" || $CHG_NUMBER)
   needs: []
   inherit:
     default: [tags]
@@ -11,6 +11,7 @@ git-chg-sync:
   environment: # Only this job gets the variables that are scoped to it.
     name: git-chg
     action: access
+  resource_group: git-chg
   timeout: 15 minutes
   variables:
     GIT_STRATEGY: none
@@ -37,7 +38,6 @@ git-chg-sync:
         echo "CHG_NUMBER must be a merge request's number alone." >&2
         exit 2
       fi
-      request=("$CHG_NUMBER")
       : "${CHG_FORGE_TOKEN:?set this CI variable, and protect the branch so that the job gets it}"
       @if witnessed@
       : "${CHG_WITNESS_KEY:?set this CI variable, with the type File}"
@@ -46,6 +46,7 @@ git-chg-sync:
       @install.sh@
       CHG=$PWD/venv/bin/git-chg
     - |
-      REPOSITORY=$CI_PROJECT_URL.git
+      SERVER=$CI_SERVER_URL CHG_REPOSITORY=${CHG_REPOSITORY:-$CI_PROJECT_PATH}
       export CHG_FORGE_API=$CI_API_V4_URL
-      @sync.sh@
+      @clone.sh@
+      sync_pull "$CHG_NUMBER"
