@@ -1,7 +1,9 @@
 """Runs the `run:` steps of a workflow's job, and fetches such jobs from a Gitea as its own runner would."""
 
 import base64
+import json
 import re
+import sys
 from typing import NamedTuple
 
 import yaml
@@ -9,6 +11,14 @@ import yaml
 from tests.support.gitea import eventually
 
 RUNNER_SERVICE = "/api/actions/runner.v1.RunnerService"
+RECORDER = """\
+#!{python} -IS
+import json, os, sys
+config = open(".git/config").read()
+call = dict(arguments=sys.argv[1:], env=dict(os.environ), files=os.listdir(), config=config)
+print(json.dumps(call), file=open({log!r}, "a"))
+sys.exit(int(os.environ.get("RECORDER_EXIT", 0)))
+"""
 
 
 def expand(text, contexts):
@@ -28,15 +38,32 @@ def expand(text, contexts):
     return re.sub(r"\$\{\{(.*?)\}\}", either, str(text))
 
 
+class Recorder:
+    """Stands in for git-chg where a test is about the job alone. It exits with $RECORDER_EXIT."""
+
+    def __init__(self, machine):
+        self._log, self.program = machine.path / "calls", machine.path / "recorder"
+        self.program.write_text(RECORDER.format(python=sys.executable, log=str(self._log)))
+        self.program.chmod(0o755)
+        self._log.write_text("")
+        self.installed = {"install": {"program": str(self.program)}}
+
+    def calls(self):
+        """Those since it was last asked."""
+        lines = self._log.read_text().splitlines()
+        self._log.write_text("")
+        return list(map(json.loads, lines))
+
+
 def run_job(machine, job, contexts, done, env=None):
     """Returns the last step's result. `done` has the outputs of steps that are not to be run, by their id."""
     steps, output = {name: {"outputs": outputs} for name, outputs in done.items()}, machine.home / "output"
     for step in job["steps"]:
-        if step.get("id") in done:
+        known = contexts | {"steps": steps}
+        if step.get("id") in done or not expand(step.get("if", "always"), known):
             continue
-        assert "if" not in step
         assert "${{" not in step["run"]  # There, an event's text would become shell code.
-        own = {name: expand(text, contexts | {"steps": steps}) for name, text in step.get("env", {}).items()}
+        own = {name: expand(text, known) for name, text in step.get("env", {}).items()}
         own |= {"GITHUB_OUTPUT": str(output), "TMPDIR": str(machine.path)}
         output.write_text("")
         shell = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"])

@@ -34,6 +34,8 @@ ENABLED = false
 ENABLED = false
 [actions]
 ENABLED = {actions}
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [log]

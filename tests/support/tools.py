@@ -24,7 +24,8 @@ OFFLINE_PIP = {
 
 
 def need(program):
-    found = shutil.which(program, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
+    folders = (os.environ["PATH"], sysconfig.get_path("scripts"), "/usr/sbin")
+    found = shutil.which(program, path=os.pathsep.join(folders))
     if not found:
         pytest.skip(f"{program} is not installed; see .ci/install-tools")
     return found
