@@ -67,7 +67,7 @@ def adopt(path: Path | None, options: Options) -> Adopted:
     ref, identity = writable_branch(repo), Identity(repo)
     history, layout = History(repo), HIDDEN if options.hidden else PLAIN
     with write_lock(history.store):
-        head, protected = repo.find_commit("HEAD"), _default_branch(repo, ref)
+        head, protected = repo.find_commit("HEAD"), default_branch(repo, ref)
         _need_no_ledger(history, head, protected, layout)
         files_now = _Baseline(history.source, history.store.tree(head), layout)
         policy, found = files_now.draft_policy(
@@ -101,7 +101,7 @@ def preview(path: Path | None, options: Options) -> tuple[Survey, str]:
     """The policy that `adopt` would write, less its reviewers. It needs no key, and commits nothing."""
     repo = Repo(path)
     history, layout = History(repo), HIDDEN if options.hidden else PLAIN
-    head, protected = repo.find_commit("HEAD"), _default_branch(repo, writable_branch(repo))
+    head, protected = repo.find_commit("HEAD"), default_branch(repo, writable_branch(repo))
     _need_no_ledger(history, head, protected, layout)
     files_now = _Baseline(history.source, history.store.tree(head), layout)
     policy, _ = files_now.draft_policy(options, protected, [])
@@ -185,7 +185,7 @@ class _Baseline:
         return node and Content(node.mode, self._source.content(node))
 
 
-def _default_branch(repo: Repo, current_ref: str) -> str:
+def default_branch(repo: Repo, current_ref: str) -> str:
     published = repo.attempt("symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout.decode(errors="replace")
     if published:
         return published.strip().removeprefix("refs/remotes/origin/")

@@ -134,7 +134,7 @@ def add_signer(ledger: Ledger, email: str, keys: Sequence[str], *, reviewer: boo
     if lines := "".join(signer_line(email, key) for key in keys if key not in owners):
         edits[layout.signers] = (texts[layout.signers].rstrip("\n") + "\n").lstrip("\n") + lines
     if reviewer:
-        edits[layout.policy] = _with_reviewer(texts[layout.policy], email, wanted=True)
+        edits[layout.policy] = with_reviewers(texts[layout.policy], [email])
     return save_rules(ledger, texts, edits)
 
 
@@ -149,7 +149,7 @@ def remove_signer(ledger: Ledger, email: str, fingerprint: str | None = None) ->
     lines = texts[layout.signers].splitlines(keepends=True)
     edits = {layout.signers: "".join(line for line in lines if not set(keys).intersection(line.split()))}
     if fingerprint is None:
-        edits[layout.policy] = _with_reviewer(texts[layout.policy], email, wanted=False)
+        edits[layout.policy] = _without_person(texts[layout.policy], email)
     if all(texts[path] == text for path, text in edits.items()):
         raise BadInput("unknown-signer", f"{email} has no such key here", "git chg signer list")
     return save_rules(ledger, texts, edits)
@@ -164,18 +164,30 @@ def save_rules(ledger: Ledger, texts: dict[str, str], edits: dict[str, str]) -> 
     return changed
 
 
-def _with_reviewer(policy: str, email: str, *, wanted: bool) -> str:
+def with_reviewers(policy: str, names: Iterable[str]) -> str:
     import tomlkit
 
     parse_policy(policy)
     document = tomlkit.parse(policy)
     reviewers = document.setdefault("reviewers", [])
-    if wanted and person(email) not in map(person, reviewers):
-        reviewers.append(email)
-    if not wanted:
-        for names in (reviewers, *(owners.get("reviewers", []) for owners in document.get("owners", []))):
-            for name in [name for name in names if person(name) == person(email)]:
-                names.remove(name)
+    for name in names:
+        if person(name) not in map(person, reviewers):
+            reviewers.append(name)
+    return tomlkit.dumps(document)
+
+
+def _without_person(policy: str, email: str) -> str:
+    import tomlkit
+
+    parse_policy(policy)
+    document = tomlkit.parse(policy)
+    for table in (document, *document.get("owners", [])):
+        names = table.get("reviewers", [])
+        for name in [name for name in names if person(name) == person(email)]:
+            names.remove(name)
+    accounts = document.get("forge", {}).get("accounts", {})
+    for name in [name for name in accounts if person(name) == person(email)]:
+        del accounts[name]
     return tomlkit.dumps(document)
 
 

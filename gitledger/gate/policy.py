@@ -55,6 +55,10 @@ class ForgeRules(NamedTuple):
     personal_keys_from: str | None
     personal_keys_for_rules: bool
 
+    def is_on(self, url: str) -> bool:
+        """Whether the accounts' numbers are those of this address's host."""
+        return _host(self.url) == _host(url)
+
 
 class Policy(NamedTuple):
     format: int
@@ -161,6 +165,10 @@ def _forge(table: Any) -> ForgeRules:
     level = _choice(table, "personal_keys_from", RISK_LEVELS)
     accounts = _accounts(table.get("accounts", {}))
     return ForgeRules(kind, url, key, accounts, level, _switch(table, "personal_keys_for_rules"))
+
+
+def _host(url: str) -> str:
+    return url.partition("://")[2].partition("/")[0].lower()
 
 
 def _accounts(table: Any) -> dict[str, int]:

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from gitledger.actions.check import check
 from gitledger.audit.ranges import judge_protected
@@ -180,7 +179,7 @@ class Judging:
     def _recorder(self, ledger: Ledger) -> Recorder:
         rules, here = ledger.trust.policy.forge, self._pull.repository.url
         assert rules is not None
-        if urlsplit(rules.url).netloc.lower() != urlsplit(here).netloc.lower():
+        if not rules.is_on(here):
             message = f"the policy's accounts are those of {rules.url}, and this pull request is on {here}"
             raise BadInput("other-forge", message, "git chg forge init --reviewer ACCOUNT")
         return Recorder(Write(ledger, _records_only, WitnessKey.from_environment(rules.witness)), self._pull)

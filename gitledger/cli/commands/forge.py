@@ -1,10 +1,11 @@
 """`forge`: reviews on GitHub, GitLab and Gitea."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gitledger.cli.options import AsJson
+from gitledger.cli.options import AsJson, OptionalWhy
 
 app = typer.Typer()
 group = typer.Typer(
@@ -15,6 +16,41 @@ app.add_typer(group, name="forge")
 Kind = Annotated[
     str | None, typer.Option(metavar="github|gitlab|gitea", help="The forge, where `origin` does not tell.")
 ]
+
+
+@group.command("init")
+def init(
+    more: Annotated[list[str] | None, typer.Argument(metavar="[ACCOUNT]...", help="More reviewers.")] = None,
+    reviewers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--reviewer", metavar="ACCOUNT", help="LOGIN, LOGIN=EMAIL or ORGANISATION/TEAM. Repeatable."
+        ),
+    ] = None,
+    codeowners: Annotated[
+        bool, typer.Option("--codeowners", help="Take reviewers and owners from CODEOWNERS.")
+    ] = False,
+    kind: Kind = None,
+    key_out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where a new witness key goes. Default: under .git.")
+    ] = None,
+    new_key: Annotated[bool, typer.Option("--new-key", help="Replace the witness key.")] = False,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the jobs get git chg. Default: where you got it.")
+    ] = None,
+    why: OptionalWhy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the CI jobs that comment on pull requests. With reviewers, put their reviews on the ledger too.
+
+    With no reviewer it needs no ledger, token or key. With one, it makes the witness key, and proposes the
+    policy and the jobs as one change. The token is CHG_FORGE_TOKEN, or the forge's usual variable.
+    """
+    from gitledger.actions.forge.init import Options, set_up
+    from gitledger.cli.views.forge_init import SET_UP
+
+    accounts = [*(reviewers or ()), *(more or ())]
+    SET_UP.show(set_up(None, Options(accounts, codeowners, kind, key_out, new_key, source, why)), as_json)
 
 
 @group.command("sync")
