@@ -93,6 +93,11 @@ class Gitea:
             self._tokens[login] = made.raise_for_status().json()["sha1"]
         return self._tokens[login]
 
+    def rename(self, login, new):
+        self.call(ADMIN, "PATCH", f"admin/users/{login}", login_name=login, email=f"{new}@example.com")
+        self.call(ADMIN, "POST", f"admin/users/{login}/rename", new_username=new)
+        self._tokens[new] = self._tokens.pop(login)
+
     def request(self, who, method, path, /, **body):
         headers = {"Authorization": f"token {self.token(who)}"}
         return self.client.request(method, path, headers=headers, json=body or None)
@@ -146,6 +151,12 @@ class Repository:
         ref = f"refs/pull/{number}/head"
         at_server = self.server.host.at(self.folder)
         eventually(lambda: at_server.head(ref) == commit)
+
+    def wait_for_push_event(self, number, commit):
+        timeline = f"issues/{number}/timeline"
+        eventually(
+            lambda: any(one["type"] == "pull_push" and commit in one["body"] for one in self.get(timeline))
+        )
 
     def review(self, who, number, event="APPROVED", body="Looks right."):
         return self.call(who, "POST", f"pulls/{number}/reviews", event=event, body=body)["id"]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.scenarios.forges.project import Project
 from tests.support.gitea import gitea_server
 from tests.support.world import World
 
@@ -8,3 +9,15 @@ from tests.support.world import World
 def gitea(tmp_path_factory):
     with gitea_server(World(tmp_path_factory.mktemp("forge")).folder("gitea")) as server:
         yield server
+
+
+@pytest.fixture
+def bare_project(world, gitea):
+    """With no ledger."""
+    return Project(world, gitea)
+
+
+@pytest.fixture
+def project(bare_project):
+    """Bob's and Carol's reviews count, and main takes only what the check has passed."""
+    return bare_project.with_witness().protect()
