@@ -33,7 +33,7 @@ from gitledger.git.history import History
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.worktree import dirty_paths, is_reachable
+from gitledger.git.worktree import dirty_paths
 from gitledger.ledger import sshsig
 from gitledger.ledger.signers import person
 from gitledger.pulls.summary import codeowners_of
@@ -95,8 +95,8 @@ class _JobFiles:
         self.outdated = [
             path for path in others.keys() - self.wanted if witnessed and (self._top / path).exists()
         ]
-        for path in (one for one in self.wanted if not is_reachable(self._top, one)):
-            raise BadInput("unwritable-file", f"a link or a file is in the way of {path}", "move it away")
+        for path in (one for one in self.wanted if (self._top / one).resolve() != self._top / one):
+            raise BadInput("unwritable-file", f"a symbolic link is in the way of {path}", "move it away")
         for path in dirty_paths(repo, only=[*self.wanted, *self.outdated]):
             ours = {_SOURCE_LINE.sub(b"", one[path]) for one in (self.wanted, others) if path in one}
             if (self._top / path).exists() and _SOURCE_LINE.sub(
