@@ -22,6 +22,7 @@ from gitledger.kinds.kind import Section
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
+from gitledger.ledger.schema import DISMISSAL
 from gitledger.scan.model import Edit, ScanResult
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Review(NamedTuple):
     reviewer: str  # With any doubt about the signature.
     rationale: str
     counts: bool
+    ended: str = ""  # Why the witness no longer stands by it.
 
 
 class Objection(NamedTuple):
@@ -141,12 +143,19 @@ def _reviews(ledger: Ledger, change: Change) -> list[Review]:
     """Today's rules say nothing of the reviews of a change that has landed, or that was imported."""
     verdict = None if change.landing else change.verdict
     counting = {one.hash for one in verdict.standing.values()} if verdict else set()
+
+    def ended(review: Record) -> str:
+        answers = ledger.everywhere.responses_to(review.proposal_hash) if review.pull else ()
+        own = (one for one in answers if (one.key, one.decision_id) == (review.key, review.decision_id))
+        return next((ledger.everywhere.entry(one)["rationale"] for one in own if one.kind == DISMISSAL), "")
+
     return [
         Review(
             one,
             signed_by(ledger, one),
             ledger.everywhere.entry(one)["rationale"],
-            verdict is None or one.hash in counting,
+            (verdict is None or one.hash in counting) and not ended(one),
+            ended(one),
         )
         for one in decisions_for(ledger, change.record)
     ]

@@ -35,6 +35,7 @@ class Reviewed(NamedTuple):
     home: Branch | None  # Where it was pushed. None is this branch.
     standing: str  # Of the change, now.
     warning: str  # Why the review does not count. Empty where it does.
+    pull: int = 0  # The pull request that the change stands for.
 
 
 class NotRecorded(NamedTuple):
@@ -190,4 +191,8 @@ def _reviewed(
         and not any(me in one.approvers for one in verdicts)
     ):
         warning = "your approval of your own change does not count while others can review it"
-    return Reviewed(entry, home, standing(ledger, describe(ledger, change, level)), warning)
+    if home and change.pull:  # It may have been put beside a branch that refused it.
+        home = next((one for one in ledger.branches_holding(entry["entry_hash"]) if one.remote), home)
+    return Reviewed(
+        entry, home, standing(ledger, describe(ledger, change, level)), warning, change.pull_number
+    )

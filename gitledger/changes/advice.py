@@ -13,7 +13,7 @@ CATCH_UP = "`git add` those files, and then `git pull --rebase --autostash`"
 def how_to_get_approved(change: Record, trust: Trust, *, committed: bool) -> str:
     """`committed`: its files are on a protected branch, which a server may refuse until it is approved."""
     is_about_keys = change.is_recovery or trust.layout.signers in change.files or not trust.signer(change)
-    is_own_say = trust.reviewers == {trust.signer(change)}
+    is_own_say = trust.reviewers & trust.key_holders == {trust.signer(change)}
     lost = if_keys_are_lost(change, trust) if is_about_keys and not is_own_say else ""
     return _way_to_approval(change, trust, committed) + lost
 
@@ -35,7 +35,11 @@ def upgrade_advice(trust: Trust) -> list[Finding]:
 
 def _way_to_approval(change: Record, trust: Trust, committed: bool) -> str:
     name = change.change_id
-    if trust.reviewers == {proposer_of(change, trust)}:
+    if change.pull:
+        return f"a reviewer approves pull request {change.pull_number}"
+    if trust.witness and change.files and not changes_rules(change, trust):
+        return "put it on a branch of its own, and open a pull request"
+    if trust.reviewers & trust.key_holders == {proposer_of(change, trust)}:
         return f"git chg approve {name} -m WHY"
     review = f"a reviewer runs `git chg approve {name} --push`"
     if not (committed and trust.policy.enforce):

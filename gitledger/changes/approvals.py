@@ -60,6 +60,7 @@ def bring_change(write: Write, change: Record) -> list[Record]:
         for one in about
         if any(trust.same_author(one, form) for form in forms)
         or (one.kind == schema.DECISION and trust.signer(one))
+        or trust.is_witnessed(one)
     ]
     return write.bring([change.hash, *weighty, *change.admits])
 
@@ -87,9 +88,23 @@ def decide_and_push(
             write = Write(Ledger(history, branch.ref), before_commit)
             entries += [add_review(write, decision) for decision in its_decisions]
             commits[branch] = write.commit_aside(*_message(its_decisions))
-        if push_commits(ledger.repo, commits):
+        try:
+            if push_commits(ledger.repo, commits):
+                return entries
+        except Refused:
+            # Only the witness may push to a forge's protected branch, and it collects these from any other.
+            aside = {_beside(branch, decisions[branch], commit): commit for branch, commit in commits.items()}
+            if aside == commits or not push_commits(ledger.repo, aside):
+                raise
             return entries
     raise Refused("push-failed", f"{labels(decisions)} keeps moving, so nothing was recorded", "run it again")
+
+
+def _beside(branch: Branch, decisions: list[Decision], commit: str) -> Branch:
+    if not all(one.change.pull for one in decisions):
+        return branch
+    name = f"chg/pull-{decisions[0].change.pull_number}-{commit[:8]}"
+    return branch._replace(name=name, ref=branch.ref.removesuffix(branch.name) + name)
 
 
 def home_branch(ledger: Ledger, change: Record) -> Branch:
@@ -146,7 +161,7 @@ def add_review(write: Write, decision: Decision) -> Json:
     superseded = _superseded(ledger, decision, earlier, me)
     # Order comes from links, so the new decision has to come after those that it replaces.
     mine = [
-        one.hash for one in earlier if ledger.trust.signer(one) == me or one.key == write.identity.public_key
+        one.hash for one in earlier if ledger.trust.speaker(one) == me or one.key == write.identity.public_key
     ]
     write.bring([change.hash, *mine, *([superseded.hash] if superseded else [])])
     return write.add(

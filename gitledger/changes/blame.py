@@ -65,6 +65,7 @@ def origin_json(view: View, origin: Record | None) -> Json:
         "change_id": origin.change_id if origin and is_change else None,
         "proposer": origin.author if origin else None,
         "approvers": list(landing.approvers) if landing else [],
+        "witnessed": list(landing.witnessed) if landing else [],
         "self_approved": bool(landing and landing.self_approved),
         "delegated_by": list(landing.delegated_by) if landing else [],
         "rationale": view.entry(origin)["rationale"] if origin and is_change else None,

@@ -81,7 +81,7 @@ def _approved_earlier(ledger: Ledger, record: Record, me: str) -> Record | None:
     while earlier and (earlier := ledger.everywhere.get(earlier.replaces)):
         if earlier.kind != schema.PROPOSAL or not ledger.trust.same_author(earlier, record):
             break
-        mine = [one for one in decisions_on(ledger, earlier) if ledger.trust.signer(one) == me]
+        mine = [one for one in decisions_on(ledger, earlier) if ledger.trust.speaker(one) == me]
         if mine and mine[-1].decision == schema.APPROVED:
             return earlier
     return None

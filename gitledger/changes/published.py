@@ -35,11 +35,13 @@ def export_changes(ledger: Ledger) -> Export:
         raise Refused("ledger-broken", f"{problems[0].path}: {problems[0].message}", problems[0].fix)
     held, _ = behind(ledger.state.custody.tips, ledger.view.get)
     roots = {ledger.trust.ledger_id, *ledger.state.earlier_roots}
+    ended = {(one.key, one.decision_id) for one in held.values() if one.kind == schema.DISMISSAL}
     records = [
         record
         for record in parents_first(held.values())
         if record.kind in schema.IMPORTED
         or (record.kind in (schema.PROPOSAL, schema.DECISION) and record.ledger_id in roots)
+        if not (record.is_witnessed_review and (record.key, record.decision_id) in ended)
     ]
     chain = _rechained(ledger, records)
     identity, time = Identity(ledger.repo), now()
@@ -74,6 +76,7 @@ def refuse_losing_entries(ledger: Ledger, file: Path) -> None:
 def change_record(ledger: Ledger, change: Record) -> Json:
     """One change's entries as they are stored, so that each hash and signature can be checked."""
     custody = ledger.state.custody
+    dismissals = [one for one in ledger.everywhere.responses_to(change.hash) if one.kind == schema.DISMISSAL]
     return {
         **_HEADER,
         "exported_at": now(),
@@ -82,7 +85,9 @@ def change_record(ledger: Ledger, change: Record) -> Json:
         "status": describe(ledger, change).status,
         "chain_ok": not custody.problems(),
         "chain_tip": min(custody.tips),
-        "entries": [ledger.everywhere.entry(one) for one in (change, *decisions_on(ledger, change))],
+        "entries": [
+            ledger.everywhere.entry(one) for one in (change, *decisions_on(ledger, change), *dismissals)
+        ],
     }
 
 
@@ -90,6 +95,8 @@ def _rechained(ledger: Ledger, records: list[Record]) -> list[Json]:
     chain: list[Json] = []
     for record in records:
         fields = {name: value for name, value in ledger.view.entry(record).items() if name not in _OURS_ALONE}
+        if record.is_witnessed_review:  # The published form has one kind of decision. `witnessed` stays.
+            fields |= {**_HEADER, "entry_type": schema.DECISION, "supersedes": None}
         previous = chain[-1]["entry_hash"] if chain else schema.GENESIS
         chain.append(with_hash(fields | {"source_hash": record.hash, "prev_hash": previous}))
     return chain

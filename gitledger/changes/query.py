@@ -23,11 +23,12 @@ class Change(NamedTuple):
     status: str
     verdict: Verdict | None  # Under the rules of today. None for an imported change.
     landing: Landing | None
+    is_orphaned: bool = False  # Its witness has been replaced, so nobody can withdraw it.
 
     @property
     def is_open(self) -> bool:
         """Whether it waits for somebody. A change to something outside git is done once it is approved."""
-        if self.landing or self.status not in OPEN_STATUSES:
+        if self.landing or self.status not in OPEN_STATUSES or self.is_orphaned:
             return False
         return bool(self.record.files or self.record.admits) or self.status != schema.APPROVED
 
@@ -49,7 +50,11 @@ def describe(ledger: Ledger, record: Record, found_level: str | None = None) -> 
     verdict = judge(record, ledger.everywhere, ledger.trust, found_level)
     landing = ledger.landing(landed_form(ledger, record).hash)
     # Authority was judged when it landed, and nothing that came later undoes that.
-    return Change(record, schema.APPROVED if landing else verdict.status, verdict, landing)
+    is_orphaned = bool(record.pull) and record.key in ledger.state.past_deciders_keys - {
+        ledger.trust.witness,
+        *ledger.trust.key_owners,
+    }
+    return Change(record, schema.APPROVED if landing else verdict.status, verdict, landing, is_orphaned)
 
 
 def landed_form(ledger: Ledger, change: Record) -> Record:
@@ -70,6 +75,7 @@ def change_json(ledger: Ledger, record: Record) -> Json:
         "status": change.status,
         "landed": change.landing.commit if change.landing else None,
         "approvers": list(approval.approvers) if approval else [],
+        "witnessed": list(approval.witnessed) if approval else [],
         "self_approved": bool(approval and approval.self_approved),
         "delegated_by": list(change.landing.delegated_by if change.landing else delegated_by),
         "proposal": record_store.entry(record),

@@ -1,5 +1,7 @@
 """Where a change stands and who signed a record, in the words that every front end uses."""
 
+from collections.abc import Container, Iterable, Sequence
+
 from gitledger.changes.query import Change, is_stale, landed_form
 from gitledger.changes.same_edit import would_carry
 from gitledger.gate.carrying import edited, repeated_by
@@ -8,6 +10,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
 
+WITNESSED = "witnessed by the CI key"
 _LONGEST_REASON = 200
 
 
@@ -22,6 +25,11 @@ def signed_by(ledger: Ledger, record: Record) -> str:
     landing = ledger.landing(landed_form(ledger, change).hash) if change else None
     if ledger.trust.signer(record):
         return record.author + agent
+    if ledger.trust.is_witnessed(record):
+        act = "their review of" if record.is_witnessed_review else "in"
+        return f"{record.author} ({act} pull request {record.pull_number}, {WITNESSED})"
+    if record.pull:
+        return f"{record.author} (said of pull request {record.pull_number} by a key that is not the witness now)"
     if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
         return f"{record.author}{agent} (an approver when it landed; this key is not registered now)"
     return f"{record.author}{agent} (unverified: the key is not registered to this name)"
@@ -33,22 +41,25 @@ def standing(ledger: Ledger, change: Change) -> str:
     if verdict is None:
         return "imported from another ledger; it authorises nothing here"
     if landing:
-        by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by)
+        by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by, landing.witnessed)
         late = "; a later objection undoes nothing" if verdict.objections else ""
         form = "" if landing.change == record.hash else f" as {landed_form(ledger, record).change_id}"
         return f"landed in {landing.commit[:10]}{form}, {by}{late}"
     if change.status not in (PROPOSED, schema.APPROVED):
         return f"{change.status} by {', '.join(one.author for one in verdict.objections) or record.author}"
     is_overtaken = ledger.view.get(record.hash) and is_stale(ledger, record)
+    if is_overtaken and record.pull:
+        return f"overtaken by another change; `git chg forge sync {record.pull_number}` proposes it again"
     if is_overtaken and not would_carry(ledger, record):
         return "overtaken by another change; its proposer runs `git chg propose --refresh`, or `withdraw`"
     if change.status == PROPOSED:
         return f"needs {'; '.join(verdict.lacking)}"
-    by = approvers_text(
-        verdict.approvers, verdict.self_approved, ledger.state.delegations.get(record.risk_level, ())
-    )
+    delegated_by = ledger.state.delegations.get(record.risk_level, ())
+    by = approvers_text(verdict.approvers, verdict.self_approved, delegated_by, verdict.witnessed)
     if not (record.files or record.admits):
         return by
+    if record.pull:
+        return f"{by}; lands when pull request {record.pull_number} is merged"
     if is_overtaken and edited(record) <= ledger.state.drift.keys():
         return f"{by}; `git chg sync` carries that over to the merged files"
     if ledger.lands_on_merge(record.hash):
@@ -85,7 +96,13 @@ def _to_bring_approvals(ledger: Ledger, change: Record, verdict: Verdict) -> str
     return "`git chg sync` brings it here"
 
 
-def approvers_text(approvers: tuple[str, ...], self_approved: bool, delegated_by: tuple[str, ...]) -> str:
+def approvers_text(
+    approvers: Sequence[str], self_approved: bool, delegated_by: Sequence[str], witnessed: Sequence[str]
+) -> str:
     if not approvers:
         return f"under a delegation approved by {', '.join(delegated_by)}"
-    return f"approved by {', '.join(approvers)}" + (" (self-approved)" if self_approved else "")
+    return f"approved by {names_text(approvers, witnessed)}" + (" (self-approved)" if self_approved else "")
+
+
+def names_text(approvers: Iterable[str], witnessed: Container[str]) -> str:
+    return ", ".join(f"{name} (review {WITNESSED})" if name in witnessed else name for name in approvers)

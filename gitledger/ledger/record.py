@@ -82,6 +82,10 @@ class Record(NamedTuple):
         return self.kind == schema.DECISION and bool(self.pull)
 
     @property
+    def pull_number(self) -> int:
+        return int(self.pull.partition("/")[2] or 0)
+
+    @property
     def is_objection(self) -> bool:
         return self.kind == schema.DECISION and self.decision != schema.APPROVED
 

@@ -65,7 +65,7 @@ def _subject(record: Record) -> str:
 def _records_about(evidence: Evidence) -> dict[str, list[Record]]:
     about = defaultdict(list)
     for record in evidence.records:
-        if record.kind in (schema.DECISION, schema.WITHDRAWAL, schema.IMPORTED_DECISION):
+        if record.kind in (schema.DECISION, schema.WITHDRAWAL, schema.DISMISSAL, schema.IMPORTED_DECISION):
             about[_subject(record)].append(record)
     return about
 

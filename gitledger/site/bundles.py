@@ -52,6 +52,7 @@ def data_files(evidence: Evidence, rows: list[Json]) -> Iterator[tuple[str, byte
         "count": len(evidence.records),
         "tips": sorted(evidence.view.state.custody.tips),
         "signers": sorted(evidence.view.trust.key_owners.items()),
+        "witness": evidence.view.trust.witness,
         "shards": shards,
         "files": len(files),
         "statuses": Counter(row["status"] for row in rows),
@@ -87,7 +88,7 @@ def _moves(evidence: Evidence, record: Record) -> list[tuple[str, str]]:
 
 
 def _bundle_of(record: Record, shards: int) -> str:
-    if record.kind in _CHANGE_KINDS:
+    if record.kind in _CHANGE_KINDS or record.pull:
         return f"changes-{_shard(record.change_id, shards)}"
     return next((page.name for page in PAGES if record.kind.startswith(page.schema_start)), "other")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from gitledger.changes.query import open_changes
+from gitledger.changes.standing import WITNESSED
 from gitledger.dates import Period
 from gitledger.gate.carrying import original_of
 from gitledger.gate.state import Landing
@@ -77,6 +78,7 @@ def _landing(evidence: Evidence, landing: Landing, backdated: bool) -> Json:
         "proposed_at": record.time,
         "agent": record.agent,
         "approvers": list(landing.approvers),
+        "witnessed": list(landing.witnessed),
         "approvals": approvals_of(evidence, landing),
         "delegated_by": list(landing.delegated_by),
         "rationale": evidence.entry(record)["rationale"],
@@ -88,8 +90,12 @@ def _notes(evidence: Evidence, landing: Landing) -> Iterator[str]:
     record = evidence.changes[landing.change].record
     if (original := original_of(record, evidence.view)) != record:
         yield f"carries {original.change_id}"
-    if evidence.rules_at_landing[landing.change].signer(original) is None:
+    if (trust := evidence.rules_at_landing[landing.change]).is_witnessed(original):
+        yield f"proposed in pull request {original.pull_number}, {WITNESSED}"
+    elif trust.signer(original) is None:
         yield "proposer's key was not registered to that name"
+    for name in landing.witnessed:
+        yield f"{name} did not sign: review {WITNESSED}"
     if record.admits:
         yield f"admits {record.target}"
     if record.is_recovery:

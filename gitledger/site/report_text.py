@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
+from gitledger.changes.standing import names_text
 from gitledger.formats.tables import text_table
 from gitledger.ledger.canonical import Json
 from gitledger.site.report import DELEGATED, REVIEWED, SELF_APPROVED
@@ -142,9 +143,10 @@ def _problems(verification: Json) -> Iterator[str]:
 
 def _approvals(landings: list[Json]) -> list[str]:
     rows = [
-        (one["change_id"], one["proposed_at"], each["time"], each["reviewer"], _one_line(each["rationale"]))
+        (one["change_id"], one["proposed_at"], each["time"], who, _one_line(each["rationale"]))
         for one in landings
         for each in one["approvals"]
+        for who in [names_text([each["reviewer"]], one["witnessed"])]
     ]
     table = _table(("Change", "Proposed", "Approved", "Approver", "Reason"), rows)
     return ["", "## Approvals", "", "The approvals that counted for each landing above.", *table]

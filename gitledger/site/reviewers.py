@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitledger.changes.adoptions import adoptions
 from gitledger.changes.contents import content_after
 from gitledger.changes.query import all_changes, decisions_on
+from gitledger.changes.standing import WITNESSED
 from gitledger.gate.carrying import carried_by
 from gitledger.gate.reviews import signed_decisions
 from gitledger.gate.state import Landing
@@ -29,7 +30,7 @@ def approvals_of(evidence: Evidence, landing: Landing) -> list[Json]:
     given = defaultdict(list)
     for form in (change, *carried_by(change, view)):
         for name, one in signed_decisions(form, view, evidence.rules_at_landing[landing.change]):
-            if one.decision == schema.APPROVED:
+            if one.decision == schema.APPROVED and one.is_witnessed_review == (name in landing.witnessed):
                 given[name].append(one)
     rows = []
     for name in filter(given.__contains__, landing.approvers):
@@ -44,6 +45,7 @@ def approvals_of(evidence: Evidence, landing: Landing) -> list[Json]:
                 "time": last.time,
                 "rationale": evidence.entry(last)["rationale"],
                 "key": sshsig.fingerprint(last.key),
+                "witnessed": evidence.entry(last)["witnessed"] if last.pull else None,
                 "entry_hash": last.hash,
             }
         )
@@ -68,6 +70,8 @@ def objections(evidence: Evidence) -> list[Json]:
             "outcome": "landed" if change.landing else change.status,
             "notes": []
             if one.agent is None and any(trust.signer(one) in trust.deciders for trust in trusts)
+            else [f"review {WITNESSED}"]
+            if any(trust.speaker(one) in trust.deciders and trust.is_witnessed(one) for trust in trusts)
             else ["not signed by a reviewer in person"],
         }
         for change in all_changes(ledger)
@@ -94,12 +98,15 @@ def terms_of_office(evidence: Evidence) -> list[Json]:
 
 
 def _seats(trust: Trust) -> Iterator[tuple[str, str, str]]:
-    for key, name in trust.key_owners.items():
+    means = [(name, "", key) for key, name in trust.key_owners.items()]
+    for number, name in trust.account_owners.items():
+        means.append((name, f", as account {number} before the witness", trust.witness or ""))
+    for name, how, key in means:
         if name in trust.reviewers:
-            yield name, "reviewer", sshsig.fingerprint(key)
+            yield name, f"reviewer{how}", sshsig.fingerprint(key)
         for owners in trust.policy.owners:
             if name in owners.reviewers:
-                yield name, f"owner of {', '.join(owners.paths)}", sshsig.fingerprint(key)
+                yield name, f"owner of {', '.join(owners.paths)}{how}", sshsig.fingerprint(key)
 
 
 def _rules_over_time(evidence: Evidence) -> list[_Rules]:

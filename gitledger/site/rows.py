@@ -21,6 +21,7 @@ def row_of(evidence: Evidence, change: Change) -> Json:
         "paths": sorted(record.files),
         "imported": approval is None,
         "approvers": list(approval.approvers) if approval else [],
+        "witnessed": list(approval.witnessed) if approval else [],
         "self_approved": bool(approval and approval.self_approved),
         "delegated_by": list(delegated_by),
         "landed": landed,

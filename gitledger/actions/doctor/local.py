@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gitledger import system
 from gitledger.actions.doctor.checks import OK, PROBLEM, WARNING, Check, Examination, failed
+from gitledger.actions.doctor.forge import check_forge
 from gitledger.actions.doctor.remote import check_remote
 from gitledger.actions.files import with_missing_files
 from gitledger.agents.paths import default_govern
@@ -53,6 +54,7 @@ def _checks(folder: Path | None, offline: bool) -> Iterator[tuple[str, Check]]:
         "hooks": _check_hooks(repo),
         "policy": ledger and _check_policy(ledger),
         "remote": ledger and repo.work_tree and check_remote(ledger, offline),
+        "forge": ledger and repo.work_tree and check_forge(ledger, offline),
     }
     for topic, checks in topics.items():
         try:
@@ -92,10 +94,11 @@ def _check_key(repo: Repo, ledger: Ledger | None) -> Iterator[Check]:
     identity = Identity(repo)
     name, trust = person(identity.email), ledger.trust if ledger else None
     register = "send what `git chg signer me` prints to a reviewer, who runs `git chg signer add`"
-    if trust and name in trust.people:
+    if trust and name in trust.key_holders:
         register = f"point `git config chg.key` at your registered key, or {register}"
     # Only a reviewer, or a proposer under the stricter policy, is stuck without a registered key.
     is_needed = trust and (name in trust.policy.reviewers or trust.policy.registered_proposers_only)
+    is_needed = is_needed and trust and name not in trust.people - trust.key_holders
     unregistered = PROBLEM if is_needed else WARNING
     if not identity.has_key:
         yield Check(unregistered, "no-key", f"{identity.email} has no key on this machine yet", register)

@@ -34,7 +34,8 @@ def check_remote(ledger: Ledger, offline: bool) -> Iterator[Check]:
             yield Check(WARNING, "fetch-needed", message, f"git fetch --prune {quoted}")
             return
     yield from _check_ledgers(ledger, remote, fetched)
-    yield _check_guard(ledger, remote)
+    if not ledger.trust.witness:  # Then the forge is asked.
+        yield _check_guard(ledger, remote)
 
 
 def _tips(repo: Repo, remote: str) -> dict[str, str]:

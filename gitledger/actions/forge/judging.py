@@ -202,7 +202,7 @@ class Judging:
     def _overtaken(self, merge: Merge, ledger: Ledger) -> list[int]:
         view, state = ledger.view, (self._history.at(merge.base) or ledger.view).state
         numbers = {
-            int(one.pull.partition("/")[2])
+            one.pull_number
             for path in merge.changes
             for one in view.proposals_built_on(state.approved_at(path).set_by, path)
             if ledger.trust.is_witnessed(one) and not view.landing(one.hash)

@@ -86,7 +86,9 @@ def _people(origin: Json) -> str:
         return "before adoption, not reviewed here"
     if origin["origin"] == "adoption":
         return f"there already when {origin['proposer']} started the ledger"
-    approval = approvers_text(origin["approvers"], origin["self_approved"], origin["delegated_by"])
+    approval = approvers_text(
+        *(origin[key] for key in ("approvers", "self_approved", "delegated_by", "witnessed"))
+    )
     return f"proposed by {origin['proposer']}, {approval}"
 
 

@@ -33,7 +33,8 @@ def print_change(examined: Examined) -> None:
             f" by {review.reviewer}, {review.record.time} ",
             Styled(review.record.decision_id + ("" if review.counts else " (does not count)"), "dim"),
         )
-        paragraph(review.rationale)
+        for text in filter(None, (review.rationale, review.ended)):
+            paragraph(text)
 
 
 def _print_edits(examined: Examined) -> None:

@@ -1,6 +1,7 @@
 """Lists of changes and of entries."""
 
 from gitledger.actions.history import LANDED, Listing, Log
+from gitledger.changes.standing import WITNESSED
 from gitledger.cli.terminal.output import Styled, paragraph, risk, say, table
 from gitledger.cli.views.change import status_word
 from gitledger.cli.views.earlier import print_commit, some_paths
@@ -43,6 +44,10 @@ def _print_entry(row: Json, with_key: bool) -> None:
     say(what, "  ", about, Styled(carries + reverts + landed, "dim"))
     agent = f" (agent {row['agent']})" if row["agent"] else ""
     standing = "" if row["registered"] else " (key not registered now)" if row["key"] else " (unsigned)"
+    if (seen := row["witnessed"]) and row["registered"]:
+        standing = f" (pull request {seen['pull']}, {WITNESSED})"
+    elif seen:
+        standing = f" (said of pull request {seen['pull']} by a key that is not the witness now)"
     key = f", {row['key']}" if with_key and row["key"] else ""
     say("  ", Styled(f"{row['author']}{agent}{standing}, {row['time']}{key}", "dim"))
     if row["rationale"]:

@@ -31,6 +31,10 @@ def _print_reviewed(reviewed: Reviewed) -> None:
         say()  # The change itself is above.
     say("Recorded ", status_word(entry["decision"]), f" as {entry['decision_id']}{pushed}.")
     say(Styled(entry["change_id"], "bold"), ": ", reviewed.standing)
+    if reviewed.pull:
+        say(
+            f"The check of pull request {reviewed.pull} sees this when it next runs. A review there starts it."
+        )
 
 
 def _print_warning(reviewed: Reviewed) -> None:

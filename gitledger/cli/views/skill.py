@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from gitledger.actions.skills.files import Hashes
+from gitledger.changes.standing import names_text
 from gitledger.cli.terminal.output import Part, Styled, safe_for_ci, say, table
 from gitledger.cli.views.remarks import print_warnings
 from gitledger.cli.views.view import View
@@ -165,7 +166,7 @@ def _eval(row: dict[str, Any]) -> None:
 
 
 def _approval(row: dict[str, Any]) -> None:
-    people = f", approved by {', '.join(row['approvers'])}" if row["approvers"] else ""
+    people = f", approved by {names_text(row['approvers'], row['witnessed'])}" if row["approvers"] else ""
     say(f"  {row['change_id'] or 'baseline'}  {row['path'] or '.'}  {row['status']}{people}")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gitledger.changes.standing import names_text
 from gitledger.formats.tables import code_span
 from gitledger.gate.carrying import original_of
 from gitledger.gate.findings import Finding
@@ -110,7 +111,8 @@ def _in_favour(record: Record, head: View, trust: Trust) -> set[str]:
     standing = judge(record, head, trust).standing
     people = {name for name, decision in standing.items() if decision.decision == APPROVED}
     proposer = {proposer_of(original_of(record, head), trust)}
-    return people - proposer if trust.reviewers - proposer else people
+    people = people - proposer if trust.reviewers - proposer else people
+    return {names_text([name], [name] * standing[name].is_witnessed_review) for name in people}
 
 
 def _finding(change: SkillChange, fix: str) -> Finding:

@@ -3,7 +3,8 @@ never from what a proposal says about its skills."""
 
 from collections.abc import Iterator, Mapping
 
-from gitledger.gate.status import judge
+from gitledger.gate.state import Landing
+from gitledger.gate.status import Verdict, judge
 from gitledger.git.view import View
 from gitledger.kinds.skills.content import digest_of_hashes, skill_file
 from gitledger.kinds.skills.trees import folders_above
@@ -47,7 +48,7 @@ def approvals_of(view: View, digests: set[str]) -> list[Json]:
         baseline = adoption.baseline
         approved.set(baseline)
         found += [
-            _row(adoption, *skill, "adopted", ())
+            _row(adoption, *skill, "adopted", None)
             for skill in approved.skills(baseline)
             if skill[1] in digests
         ]
@@ -56,24 +57,25 @@ def approvals_of(view: View, digests: set[str]) -> list[Json]:
         if change and change.ledger_id == view.trust.ledger_id:
             approved.set({path: file.after for path, file in change.files.items()})
             matches = [skill for skill in approved.skills(change.files) if skill[1] in digests]
-            found += [_row(change, *skill, "landed", landing.approvers) for skill in matches]
+            found += [_row(change, *skill, "landed", landing) for skill in matches]
     landed = view.landed()
     for change in parents_first(one for one in view.of_kind(schema.PROPOSAL) if one.hash not in landed):
         undo = approved.set({path: file.after for path, file in change.files.items()})
         for skill in approved.skills(change.files):
             if skill[1] in digests:
                 verdict = judge(change, view, view.trust)
-                found.append(_row(change, *skill, verdict.status, verdict.approvers))
+                found.append(_row(change, *skill, verdict.status, verdict))
         approved.set(undo)
     return found
 
 
-def _row(record: Record, folder: str, digest: str, status: str, approvers: tuple[str, ...]) -> Json:
+def _row(record: Record, folder: str, digest: str, status: str, by: Landing | Verdict | None) -> Json:
     return {
         "change_id": record.change_id or None,
         "entry_hash": record.hash,
         "path": folder,
         "digest": digest,
         "status": status,
-        "approvers": list(approvers),
+        "approvers": list(by.approvers) if by else [],
+        "witnessed": list(by.witnessed) if by else [],
     }

@@ -16,6 +16,7 @@ function standing(row) {
   return joined([
     statusBadge(row.landed ? "landed" : row.status),
     row.self_approved && badge("self-approved", "warn"),
+    row.witnessed.length > 0 && badge("witnessed"),
     row.delegated_by.length > 0 && badge("delegated", "warn"),
     row.imported && badge("imported"),
   ].filter(Boolean), " ");
@@ -129,7 +130,7 @@ function changeFacts(row, proposal) {
     ["Proposed by", isHash(entry.carries) ? [el("bdi", proposal.author), " ", badge("signed by whoever carried it")] : signedBy(proposal)],
     ["Proposed", when(entry.proposed_at)],
     ["Type", entry.change_type.replace("_", " ")],
-    ["Approved by", row.approvers.join(", ")],
+    ["Approved by", approversOf(row)],
     ["Level delegated by", row.delegated_by.join(", ")],
     ["Landed", row.landed && [when(row.landed_at), " in ", shortHash(row.landed)]],
     ["Plan", related("plan", "plan") || related("plan", "submits_plan")],
@@ -195,7 +196,7 @@ function answerView(record) {
   const { decision, decided_at, created_at, rationale, supersedes } = record.entry;
   const isDecision = record.kind.endsWith("decision");
   return el("div.item",
-    el("p", statusBadge(isDecision ? decision : "withdrawal"), " ", signedBy(record), el("span.muted", ` · ${when(isDecision ? decided_at : created_at)}`)),
+    el("p", statusBadge(isDecision ? decision : record.kind === DISMISSAL ? "review ended" : "withdrawal"), " ", signedBy(record), el("span.muted", ` · ${when(isDecision ? decided_at : created_at)}`)),
     prose(rationale),
     supersedes && el("p.muted", "Supersedes ", el("code", supersedes)));
 }

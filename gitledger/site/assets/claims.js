@@ -31,10 +31,15 @@ function* statusMismatches(row, proposal, answers, rules, isReplaced) {
     if (row.landed || row.approvers.length) yield "it is imported, and so authorises nothing";
     return;
   }
-  const counting = decisions.filter((one) => rules.signer(one) && !("agent" in one.entry));
-  const deciders = (decision) => counting.filter((one) => one.entry.decision === decision).map((one) => rules.signer(one));
+  // A dismissal that came after the landing undoes nothing.
+  const dismissals = row.landed ? [] : answers.filter((one) => one.kind === DISMISSAL && rules.isWitnessed(one));
+  const isDismissed = ({ seen, entry }) => seen && dismissals.some((one) => one.entry.decision_id === entry.decision_id);
+  const counting = decisions.filter((one) => rules.speaker(one) && !("agent" in one.entry) && !isDismissed(one));
+  const deciders = (decision) => counting.filter((one) => one.entry.decision === decision);
   for (const name of row.approvers) {
-    if (!deciders("approved").includes(name)) yield `no approval is signed by a key registered to ${name}`;
+    const isWitnessed = row.witnessed.includes(name);
+    if (deciders("approved").some((one) => rules.speaker(one) === name && Boolean(one.seen) === isWitnessed)) continue;
+    yield isWitnessed ? `the witness saw no approval by ${name}` : `no approval is signed by a key registered to ${name}`;
   }
   const proposer = rules.owners.get(proposal.key) ?? proposal.author.toLowerCase();
   if (row.self_approved !== row.approvers.includes(proposer)) yield "it misstates whether it is self-approved";
@@ -44,7 +49,7 @@ function* statusMismatches(row, proposal, answers, rules, isReplaced) {
     ["approved", row.approvers.length > 0 || isDelegable(row, proposal, rules)],
     ["rejected", deciders("rejected").length > 0],
     ["needs_changes", deciders("needs_changes").length > 0],
-    ["withdrawn", answers.length > decisions.length],
+    ["withdrawn", answers.some((one) => one.kind === "git-chg.withdrawal/1")],
     ["replaced", isReplaced],
   ]);
   if (!borneOut.get(row.status) || (row.landed && row.status !== "approved")) {
@@ -55,7 +60,7 @@ function* statusMismatches(row, proposal, answers, rules, isReplaced) {
 function isDelegable(row, proposal, rules) {
   const delegated = row.delegated_by.length > 0 && row.delegated_by.every((name) => rules.makers.has(name));
   const isOrdinary = !proposal.entry.excuses && !row.paths.some((path) => rules.holdsRules(path));
-  return delegated && isOrdinary && rules.signer(proposal) !== null && rules.mayDelegate(row.risk_level);
+  return delegated && isOrdinary && rules.speaker(proposal) !== null && rules.mayDelegate(row.risk_level);
 }
 
 // For a change that has not landed: a reviewer's only decision on it, which nobody supersedes, must show.

@@ -81,7 +81,15 @@ function table(headings, items, cellsOf) {
   return [el("table.grid", head, body), paged(body, items, draw)];
 }
 
-function signedBy({ author, key, entry }) {
+const approversOf = (row) =>
+  row.approvers.map((name) => (row.witnessed.includes(name) ? `${name} (review witnessed by the CI key)` : name)).join(", ");
+
+function signedBy({ author, key, entry, seen }) {
+  if (seen) {
+    const isWitnessed = key === site.witness && entry.ledger_id === site.ledger_id;
+    const how = isWitnessed ? badge("witnessed by the CI key") : badge("not by the present witness", "warn");
+    return [el("bdi", author), ` in pull request ${seen.pull} `, how];
+  }
   const owner = site.signers.find(([known]) => known.split(" ").at(-1) === key)?.[1];
   const isRegistered = owner === author.toLowerCase() && entry.ledger_id === site.ledger_id;
   const doubt = key ? "key not registered now" : "signature" in entry ? "signature not checked" : "unsigned";

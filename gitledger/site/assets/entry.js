@@ -44,6 +44,9 @@ function canonical(value, depth = 1) {
   return `{${members}}`;
 }
 
+const WITNESSED_REVIEW = "git-chg.witnessed-review/1";
+const DISMISSAL = "git-chg.witnessed-dismissal/1";
+
 function kindOf(entry) {
   if (entry.schema === CHANGE_SCHEMA && ["proposal", "decision"].includes(entry.entry_type)) {
     return "signature" in entry || "ledger_id" in entry ? entry.entry_type : `imported-${entry.entry_type}`;
@@ -86,8 +89,27 @@ function describeEntry(entry) {
   const kind = kindOf(entry);
   const answers = kind === "decision" || kind === "git-chg.withdrawal/1" ? [entry.proposal_hash] : [];
   const links = [entry.prev_hash === "GENESIS" ? [] : [entry.prev_hash], entry.joins ?? [], answers].flat();
-  const author = entry[kind.endsWith("proposal") ? "proposer" : kind.endsWith("decision") ? "decider" : "author"];
-  return { hash: entry.entry_hash, entry, kind, links, author: typeof author === "string" ? author : "", key: null };
+  const seen = claimsAWitness(entry, kind) ? entry.witnessed : null;
+  const role = seen && kind === WITNESSED_REVIEW ? "decision" : kind;
+  const author = entry[role.endsWith("proposal") ? "proposer" : role.endsWith("decision") ? "decider" : "author"];
+  return { hash: entry.entry_hash, entry, kind: role, links, seen, author: typeof author === "string" ? author : "", key: null };
+}
+
+// An entry of any other form is valid, and claims nothing.
+function claimsAWitness(entry, kind) {
+  const { witnessed: seen } = entry;
+  const areTexts = (...values) => values.every((one) => typeof one === "string");
+  const matches = (pattern, ...values) => areTexts(...values) && values.every((one) => pattern.test(one));
+  const isId = (start, value) => matches(new RegExp(`^${start}_[0-9A-HJKMNP-TV-Z]{26}$`), value);
+  const isTime = (value) => matches(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/, value);
+  if (!isObject(seen) || ![seen.account, seen.repository, seen.pull].every(Number.isInteger)) return false;
+  if (!areTexts(seen.login, seen.url, seen.commit)) return false;
+  if (kind === "proposal" || kind === "git-chg.withdrawal/1") return true;
+  const isAboutAReview = isHash(entry.ledger_id) && isHash(entry.proposal_hash) && areTexts(entry.rationale) &&
+    isId("chg", entry.change_id) && isId("dec", entry.decision_id) && (!("agent" in entry) || areTexts(entry.agent));
+  if (kind === DISMISSAL) return isAboutAReview && areTexts(entry.author) && isTime(entry.created_at);
+  return kind === WITNESSED_REVIEW && isAboutAReview && areTexts(entry.decider, seen.review) &&
+    isTime(entry.decided_at) && ["approved", "needs_changes"].includes(entry.decision);
 }
 
 // Only the fields that links and shown texts rest on. `git chg verify` checks the rest of each kind's form.

@@ -52,6 +52,6 @@ function blameView({ content, blame }, rows) {
 function origin(hash, byHash) {
   const row = byHash.get(hash);
   if (!row) return hash ? el("span.muted", "At adoption") : badge("not approved", "bad");
-  const by = row.approvers.length ? `${row.self_approved ? "self-" : ""}approved by ${row.approvers.join(", ")}` : "delegated";
+  const by = row.approvers.length ? `${row.self_approved ? "self-" : ""}approved by ${approversOf(row)}` : "delegated";
   return [changeLink(row, row.headline), el("div.muted", by)];
 }

@@ -20,9 +20,20 @@ class Rules {
     return path === `${this.prefix}ledger/policy.toml` || path.startsWith(`${this.prefix}keys/`);
   }
 
-  signer({ key, author, entry }) {
-    const owner = this.owners.get(key);
+  signer({ key, author, entry, kind, seen }) {
+    const owner = seen && kind === "decision" ? null : this.owners.get(key);
     return owner === author.toLowerCase() && entry.ledger_id === this.id ? owner : null;
+  }
+
+  isWitnessed({ key, entry, seen }) {
+    return Boolean(seen) && key === this.witness && entry.ledger_id === this.id;
+  }
+
+  // The signer, or else the author if the policy ties to them the account that the witness saw.
+  speaker(record) {
+    if (!this.isWitnessed(record)) return this.signer(record);
+    const name = record.author.toLowerCase();
+    return this.accounts.get(name) === record.seen.account ? name : null;
   }
 
   wasEverRegistered({ key, author }) {
@@ -56,6 +67,11 @@ class Rules {
   #read() {
     const text = (path) => (this.texts.get(this.prefix + path) ?? "").replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
     this.policy = text("ledger/policy.toml");
+    const uncommented = this.policy.replace(/"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*/g, (part) => (part[0] === "#" ? "" : part));
+    const witness = /\bwitness["']?\s*=\s*["']+\s*\S+\s+([\w+/=]+)/.exec(uncommented)?.[1];
+    this.witness = witness ? toBase64(fromBase64(witness)) : null;
+    const numbered = [...uncommented.matchAll(/(?:"([^"\n]+)"|'([^'\n]+)'|([\w-]+))\s*=\s*\+?([\d_]+)/g)];
+    this.accounts = new Map(numbered.map(([, a, b, c, id]) => [(a ?? b ?? c).toLowerCase(), Number(id.replaceAll("_", ""))]));
     this.sealKeys.add(text("keys/ed25519.pub"));
     this.owners = new Map();
     for (const line of text("keys/allowed_signers").split("\n")) {

@@ -42,8 +42,8 @@ function bundleOfChange(changeId) {
   return `changes-${value % site.shards}`;
 }
 
-function bundleOf({ kind, entry }) {
-  if (/^(imported-)?(proposal|decision)$/.test(kind) || kind === "git-chg.withdrawal/1") {
+function bundleOf({ kind, entry, seen }) {
+  if (seen || /^(imported-)?(proposal|decision)$/.test(kind) || kind === "git-chg.withdrawal/1") {
     return bundleOfChange(entry.change_id);
   }
   return BUNDLE_BY_SCHEMA.find(([start]) => kind.startsWith(start))?.[1] ?? "other";
@@ -91,7 +91,7 @@ async function checkedBlob(hash, base64) {
 function answersTo(proposal, records) {
   if (proposal.kind === "proposal") {
     const kinds = ["decision", "git-chg.withdrawal/1"];
-    return records.filter((one) => kinds.includes(one.kind) && one.entry.proposal_hash === proposal.hash);
+    return records.filter((one) => (kinds.includes(one.kind) || (one.seen && one.kind === DISMISSAL)) && one.entry.proposal_hash === proposal.hash);
   }
   return records.filter((one) => one.kind === "imported-decision" && one.entry.change_id === proposal.entry.change_id);
 }

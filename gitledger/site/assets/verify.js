@@ -38,7 +38,7 @@ class Verifier {
     this.#differs(memoryMismatches(items, this.records, this.rulesById, this.rows));
     for await (const mismatch of fileMismatches(files, rules)) this.#differs([mismatch]);
     const signers = site.signers.map(([key, name]) => [key.split(" ").at(-1), name]);
-    if (!same(signers.sort(), [...rules.owners].sort())) this.#differs(["The registered keys are not those in the ledger"]);
+    if (!same([signers.sort(), site.witness], [[...rules.owners].sort(), rules.witness])) this.#differs(["The registered keys are not those in the ledger"]);
   }
 
   async #readEntries(onProgress) {

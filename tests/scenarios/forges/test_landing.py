@@ -39,7 +39,10 @@ def test_people_with_nothing_but_git_and_the_review_button_land_a_change(project
     assert pull.sync()["outcome"] == "landed"
     auditor, _ = project.audited()
     shown = auditor.show(approved["change_ids"][0])
-    assert (shown["status"], shown["proposal"]["rationale"]) == ("applied", "Be kind\n\nPeople asked for it.")
+    assert (shown["status"], shown["proposal"]["rationale"]) == (
+        "approved",
+        "Be kind\n\nPeople asked for it.",
+    )
     assert shown["proposal"]["proposer"].startswith("@dave#")
     (decision,) = shown["decisions"]
     seen = {name: decision["witnessed"][name] for name in ("account", "pull", "review", "commit")}
