@@ -63,7 +63,7 @@ def left_behind(write: Write, differing: set[str], carried: list[Carried]) -> li
     renames = Renames(ledger.view, ledger.everywhere)
     return [
         record
-        for record, status, _, _ in (changes_here(ledger) if differing else ())
+        for record, status, *_ in (changes_here(ledger) if differing else ())
         if status in (PROPOSED, APPROVED)
         and differing & {*record.files, *map(renames.path_now, record.files)}
         and is_stale(ledger, record)

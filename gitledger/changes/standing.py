@@ -25,14 +25,16 @@ def signed_by(ledger: Ledger, record: Record) -> str:
     landing = ledger.landing(landed_form(ledger, change).hash) if change else None
     if ledger.trust.signer(record):
         return record.author + agent
-    if ledger.trust.is_witnessed(record):
-        act = "their review of" if record.is_witnessed_review else "in"
-        return f"{record.author} ({act} pull request {record.pull_number}, {WITNESSED})"
     if record.pull:
-        return f"{record.author} (said of pull request {record.pull_number} by a key that is not the witness now)"
+        return f"{record.author} {on_a_forge(record.pull_number, ledger.trust.is_witnessed(record))}"
     if landing and record.decision == schema.APPROVED and record.author.lower() in landing.approvers:
         return f"{record.author}{agent} (an approver when it landed; this key is not registered now)"
     return f"{record.author}{agent} (unverified: the key is not registered to this name)"
+
+
+def on_a_forge(pull: int, is_witnessed: bool) -> str:
+    how = WITNESSED if is_witnessed else "says a key that is not the witness now"
+    return f"(in pull request {pull}, {how})"
 
 
 def standing(ledger: Ledger, change: Change) -> str:

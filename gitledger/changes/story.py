@@ -66,7 +66,9 @@ def _row(ledger: Ledger, record: Record, change: Record | None, fingerprint: str
         "author": record.author,
         "agent": record.agent,
         "key": fingerprint,
-        "registered": ledger.trust.signer(original) is not None or ledger.trust.is_witnessed(original),
+        "registered": ledger.trust.is_witnessed(record)
+        if record.pull
+        else bool(ledger.trust.signer(original)),
         "witnessed": entry["witnessed"] if record.pull else None,
         "change_id": change.change_id if change else None,
         "target": change.target if change else None,

@@ -1,7 +1,7 @@
 """Lists of changes and of entries."""
 
 from gitledger.actions.history import LANDED, Listing, Log
-from gitledger.changes.standing import WITNESSED
+from gitledger.changes.standing import on_a_forge
 from gitledger.cli.terminal.output import Styled, paragraph, risk, say, table
 from gitledger.cli.views.change import status_word
 from gitledger.cli.views.earlier import print_commit, some_paths
@@ -19,7 +19,7 @@ def _print_listing(listing: Listing) -> None:
             record.time[:10],
             record.target + (" (carried over)" if record.carries else ""),
         )
-        for record, status, _, landing in listing.changes
+        for record, status, _, landing, _ in listing.changes
     )
     if not listing.changes:
         say("No change matches." if listing.is_filtered else "No change has been proposed yet.")
@@ -44,10 +44,8 @@ def _print_entry(row: Json, with_key: bool) -> None:
     say(what, "  ", about, Styled(carries + reverts + landed, "dim"))
     agent = f" (agent {row['agent']})" if row["agent"] else ""
     standing = "" if row["registered"] else " (key not registered now)" if row["key"] else " (unsigned)"
-    if (seen := row["witnessed"]) and row["registered"]:
-        standing = f" (pull request {seen['pull']}, {WITNESSED})"
-    elif seen:
-        standing = f" (said of pull request {seen['pull']} by a key that is not the witness now)"
+    if seen := row["witnessed"]:
+        standing = f" {on_a_forge(seen['pull'], row['registered'])}"
     key = f", {row['key']}" if with_key and row["key"] else ""
     say("  ", Styled(f"{row['author']}{agent}{standing}, {row['time']}{key}", "dim"))
     if row["rationale"]:

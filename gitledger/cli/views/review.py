@@ -32,9 +32,7 @@ def _print_reviewed(reviewed: Reviewed) -> None:
     say("Recorded ", status_word(entry["decision"]), f" as {entry['decision_id']}{pushed}.")
     say(Styled(entry["change_id"], "bold"), ": ", reviewed.standing)
     if reviewed.pull:
-        say(
-            f"The check of pull request {reviewed.pull} sees this when it next runs. A review there starts it."
-        )
+        say(f"Pull request {reviewed.pull} shows this after its next check. A review there starts one.")
 
 
 def _print_warning(reviewed: Reviewed) -> None:
