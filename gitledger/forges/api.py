@@ -1,5 +1,6 @@
 """One forge's REST API: requests, pages, and an error for each way in which it can fail."""
 
+import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from typing import Any
 import httpx2
 
 from gitledger.forges.model import ForgeError
-from gitledger.text import visible
+from gitledger.text import plural, visible
 from gitledger.version import __version__
 
 FORBIDDEN = (401, 403, 404)  # A forge often denies that there is anything where the token may not look.
@@ -45,11 +46,12 @@ class Api:
         """GitHub's, which reports a failure with the status 200, and may add a part of the answer."""
         url = f"{self.url.rstrip('/').removesuffix('/v3')}/graphql"
         response = self._request("POST", url, (), json={"query": query, "variables": variables})
-        reply: Any = response and response.json()
+        assert response is not None
+        reply = response.json()
         if not (errors := reply.get("errors")):
             return reply["data"]
         if any(str(one.get("type")).startswith("RATE_LIMIT") for one in errors):
-            raise _rate_limit("POST graphql")
+            raise _rate_limit("POST graphql", response)
         message = f"the forge refused a query: {_one_line(errors[0]['message'])}"
         raise ForgeError("forge-refused", message, _CHECK)
 
@@ -100,7 +102,7 @@ class Api:
             raise ForgeError("forge-unreachable", message, AGAIN) from None
         status, asked = response.status_code, f"{method} {path}"
         if _is_rate_limit(response):
-            raise _rate_limit(asked)
+            raise _rate_limit(asked, response)
         if response.request.method != method:  # After a 301 the client asks with GET, and nothing is written.
             message = f"the forge redirected {asked}, so the repository has moved"
             raise ForgeError("forge-refused", message, "git remote set-url origin NEW_URL")
@@ -150,8 +152,11 @@ def _one_line(said: object) -> str:
     return visible(" ".join(str(said).split())[:200])
 
 
-def _rate_limit(asked: str) -> ForgeError:
-    return ForgeError("forge-rate-limit", f"the forge's rate limit is used up, at {asked}", AGAIN)
+def _rate_limit(asked: str, response: httpx2.Response) -> ForgeError:
+    wait, reset = (response.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
+    seconds = int(wait) if wait.isdecimal() else int(reset) - int(time.time()) if reset.isdecimal() else 0
+    fix = AGAIN.replace("later", f"in {plural(-(-seconds // 60), 'minute')}") if seconds > 0 else AGAIN
+    return ForgeError("forge-rate-limit", f"the forge's rate limit is used up, at {asked}", fix)
 
 
 def _is_rate_limit(response: httpx2.Response) -> bool:

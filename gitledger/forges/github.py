@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -20,13 +21,15 @@ from gitledger.forges.model import (
     Setting,
     State,
 )
-from gitledger.forges.reviews import Move, only_head, without_revivals
+from gitledger.forges.reviews import NO_BRANCH, Move, gaps, only_head, without_revivals
 from gitledger.forges.settings.github import github_settings
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES
 
 _DECISIONS = {"APPROVED": APPROVED, "CHANGES_REQUESTED": NEEDS_CHANGES}
 _RETARGETS = ("BaseRefChangedEvent", "AutomaticBaseChangeSucceededEvent")
 _PAGE = 100
+_MOST_MOVES = 5 * _PAGE
+_MOST_COMMITS = 250  # GitHub lists no more of a pull request's.
 _LONGEST_STATUS = 140
 _SECOND = timedelta(seconds=1)  # GitHub's times are no finer.
 _QUERY = """
@@ -41,7 +44,8 @@ _EVENTS = """timelineItems(first: 100, after: $after, itemTypes: [HEAD_REF_FORCE
   nodes {
     __typename
     ... on HeadRefForcePushedEvent {
-      createdAt beforeCommit { oid } afterCommit { oid } actor { ... on User { databaseId } }
+      createdAt beforeCommit { oid } afterCommit { oid }
+      actor { ... on User { databaseId } ... on Bot { databaseId } }
     }
     ... on MergedEvent { commit { oid } }
     ... on BaseRefChangedEvent { createdAt }
@@ -59,7 +63,7 @@ class GitHub(Forge):
 
     def __init__(self, api: Api, path: str) -> None:
         self._api, self._path, self._repo = api, path, f"repos/{quote(path)}"
-        self._moves: dict[int, list[Move]] = {}
+        self._histories: dict[int, tuple[datetime, list[Move]]] = {}
 
     @understood()
     def repository(self) -> Repository:
@@ -71,7 +75,8 @@ class GitHub(Forge):
         pull = self._api.get(f"{self._repo}/pulls/{number}")
         listed = self._api.pages(f"{self._repo}/pulls/{number}/reviews", per_page=_PAGE)
         events = self._nodes(number, _EVENTS)
-        moves = self._moves[number] = self._branch_moves(pull, _of_kind(events, "HeadRefForcePushedEvent"))
+        moves = self._branch_moves(pull, _of_kind(events, "HeadRefForcePushedEvent"))
+        self._histories[number] = _time(pull["created_at"]), moves
         merges = [one["commit"]["oid"] for one in _of_kind(events, "MergedEvent") if one["commit"]]
         return Pull(
             repository=_repository(pull["base"]["repo"]),
@@ -95,13 +100,14 @@ class GitHub(Forge):
 
     @understood()
     def pushes(self, pull: Pull) -> list[Push]:
-        moves = self._moves[pull.number]
-        found = [Push(move.account, move.before, move.after) for move in moves if move.account and move.after]
-        # Whoever rebases becomes the committer of bytes that they never touched. So that is a last resort.
-        roles = ("author",) if any(not move.is_forced for move in moves) else ("author", "committer")
-        for commit in self._api.pages(f"{self._repo}/pulls/{pull.number}/commits", per_page=_PAGE):
-            found += [Push(commit[role]["id"], "", commit["sha"]) for role in roles if commit[role]]
-        return list(dict.fromkeys(found))
+        opened, moves = self._histories[pull.number]
+        commits = self._api.pages(f"{self._repo}/pulls/{pull.number}/commits", per_page=_PAGE)
+        # A commit that a force push left behind may be gone, and then it may have held anything.
+        found = [Push(move.account, move.before, move.after or pull.head) for move in moves]
+        # Not the committers: whoever rebases becomes that of bytes which they never touched.
+        found += [Push(one["author"]["id"], "", one["sha"]) for one in commits if one["author"]]
+        unknown = list(gaps([move for move in moves if move.after], opened, pull.head))
+        return list(dict.fromkeys([*found, *_by_signatures(unknown, commits, pull.head)]))
 
     @understood()
     def account(self, login: str) -> Account | None:
@@ -164,11 +170,11 @@ class GitHub(Forge):
     def _branch_moves(self, pull: Any, force_pushes: Sequence[Any]) -> list[Move]:
         """Oldest first. The timeline has only the force pushes, but outlives the branch's repository."""
         moves = list(self._activity(pull))[::-1]
-        seen = {(move.before, move.after) for move in moves}
+        seen = [move for move in moves if move.is_forced]
         for event in force_pushes:
             before, after = ((event[end] or {}).get("oid", "") for end in ("beforeCommit", "afterCommit"))
-            if (before, after) not in seen:
-                account = (event["actor"] or {}).get("databaseId")
+            if not any(before in ("", move.before) and after in ("", move.after) for move in seen):
+                account, before = (event["actor"] or {}).get("databaseId"), before or NO_BRANCH
                 moves.append(Move(_time(event["createdAt"]), before, after, account, is_forced=True))
         return sorted(moves, key=lambda move: move.time)
 
@@ -178,7 +184,7 @@ class GitHub(Forge):
             return
         absent = () if source["id"] == pull["base"]["repo"]["id"] else FORBIDDEN  # A fork may be private.
         path, ref = f"repos/{quote(source['full_name'])}/activity", f"refs/heads/{pull['head']['ref']}"
-        for one in self._api.items(path, absent, ref=ref, per_page=_PAGE):
+        for one in islice(self._api.items(path, absent, ref=ref, per_page=_PAGE), _MOST_MOVES):
             time, kind = _time(one["timestamp"]), one["activity_type"]
             if kind != "branch_deletion" and not (pull["merged"] and time > _time(pull["merged_at"])):
                 account = (one["actor"] or {}).get("id")
@@ -194,6 +200,26 @@ def _account(user: Any) -> Account:
 
 def _repository(repo: Any) -> Repository:
     return Repository(repo["id"], repo["html_url"], repo["default_branch"])
+
+
+def _by_signatures(unknown: Sequence[Push], commits: Sequence[Any], head: str) -> list[Push]:
+    """A signed commit shows who made it, where nothing shows who pushed it. GitHub signs what it makes."""
+    signed = {one["sha"]: one for one in commits if one["commit"].get("verification", {}).get("verified")}
+    if head in signed and len(signed) == len(commits) < _MOST_COMMITS:
+        return [
+            Push(one["committer"]["id"], "", sha)
+            for sha, one in signed.items()
+            if unknown and one["committer"]
+        ]
+    found = []
+    for _, before, after in unknown:
+        while after != before and (commit := signed.pop(after, None)) and commit["parents"]:
+            if commit["committer"]:
+                found.append(Push(commit["committer"]["id"], "", after))
+            after = commit["parents"][0]["sha"]
+        if after != before:
+            found.append(Push(None, before, after))
+    return found
 
 
 def _of_kind(events: Sequence[Any], *kinds: str) -> list[Any]:
@@ -213,14 +239,11 @@ def _reviews(
     }
     decided = [one for one in listed if one["user"] and one["state"] in (*_DECISIONS, "DISMISSED")]
     for review in sorted(decided, key=lambda one: (_time(one["submitted_at"]), one["id"])):
-        time, state, dismissed = (
-            _time(review["submitted_at"]),
-            review["state"],
-            review["state"] == "DISMISSED",
-        )
+        time, state = _time(review["submitted_at"]), review["state"]
+        dismissed = state == "DISMISSED"
         if dismissal := dismissals.get(review["id"]):
             state = dismissal["previousReviewState"]
-            dismissed = not merged or _time(dismissal["createdAt"]) <= merged
+            dismissed = not (merged and merged < _time(dismissal["createdAt"]) and state in _DECISIONS)
         decision = _DECISIONS.get(state, APPROVED)
         if merged and (time > merged or (time == merged and decision == APPROVED)):
             continue

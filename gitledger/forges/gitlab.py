@@ -24,7 +24,7 @@ from gitledger.forges.model import (
     Setting,
     State,
 )
-from gitledger.forges.reviews import Move, only_head, without_revivals
+from gitledger.forges.reviews import NO_BRANCH, Move, gaps, only_head, without_revivals
 from gitledger.forges.settings.gitlab import gitlab_settings
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES
 
@@ -37,8 +37,9 @@ _PUSH = re.compile(r"added \d+ commits?\n.*[?&]diff_id=(\d+)&(?:amp;)?start_sha=
 _STATES = {"opened": OPEN, "locked": OPEN, "closed": CLOSED, "merged": MERGED}  # Locked while being merged.
 _STATUSES = {"success": "success", "pending": "pending", "failure": "failed", "error": "failed"}
 _PAGE = 100
-_MOST_EVENTS = 3 * _PAGE
+_MOST_EVENTS = 10 * _PAGE
 _LONGEST_STATUS = 255
+_PENDING = "Not approved yet. See the comment."  # A pending status cannot be given new words.
 _SKEW = timedelta(seconds=2)  # Times come from the clocks of several machines.
 _NOTE_DELAY = timedelta(minutes=1)  # An approval's note is written in the background.
 
@@ -84,7 +85,7 @@ class GitLab(Forge):
             url=request["web_url"],
             title=request["title"],
             body=request["description"] or "",
-            author=self._looked_up(request["author"]["id"]),
+            author=_account(request["author"]),
             state=_STATES[request["state"]],
             base=request["target_branch"],
             head=request["sha"],
@@ -101,12 +102,18 @@ class GitLab(Forge):
     def pushes(self, pull: Pull) -> list[Push]:
         request, versions, notes = self._histories[pull.number]
         heads = {one["id"]: one["head_commit_sha"] for one in versions}
-        found = [
-            Push(note["author"]["id"], pushed[2], heads.get(int(pushed[1]), pull.head))
+        noted = [
+            Move(_time(note["created_at"]), pushed[2], heads.get(int(pushed[1]), pull.head), _author(note))
             for note in notes
             if (pushed := _PUSH.fullmatch(note["body"]))
         ]
-        return list(dict.fromkeys([*self._pushes_before_opening(request), *found]))
+        opened, first = _time(versions[0]["created_at"]), versions[0]["head_commit_sha"]
+        moves = [Move(opened, first, first), *noted]
+        until = versions[-1] if any(gaps(moves, opened, pull.head)) else versions[0]
+        moves += self._push_events(request, _time(until["created_at"]), versions[0]["base_commit_sha"])
+        moves.sort(key=lambda move: move.time)
+        found = [Push(move.account, move.before, move.after) for move in moves if move.before != move.after]
+        return list(dict.fromkeys([*found, *gaps(moves, opened, pull.head)]))
 
     @understood()
     def account(self, login: str) -> Account | None:
@@ -139,7 +146,8 @@ class GitLab(Forge):
     @understood()
     def set_status(self, commit: str, name: str, state: State, text: str, url: str) -> None:
         fields: dict[str, object] = {"name": name, "state": _STATUSES[state]}
-        fields |= {"description": text[:_LONGEST_STATUS]} | ({"target_url": url} if url else {})
+        fields |= {"description": _PENDING if state == "pending" else text[:_LONGEST_STATUS]}
+        fields |= {"target_url": url} if url else {}
         for history in self._histories.values():
             if history.request["sha"] == commit:
                 commit, place = _place_of_status(history)
@@ -180,23 +188,26 @@ class GitLab(Forge):
         path = f"{self._request_path(number)}/notes"
         return self._api.pages(path, order_by="created_at", sort="asc", per_page=_PAGE)
 
-    def _pushes_before_opening(self, request: Any) -> Iterator[Push]:
-        """They leave no note. Events cannot be asked for by branch, so only so many are looked at."""
+    def _push_events(self, request: Any, until: datetime, fork_point: str | None) -> Iterator[Move]:
+        """For the pushes that left no note, as before the opening. GitLab cannot list them by branch."""
         if not (source := request["source_project_id"]):
             return
         opened = _time(request["created_at"])
         absent = () if source == request["target_project_id"] else FORBIDDEN  # A fork may be private.
-        before = (opened + timedelta(days=2)).date().isoformat()  # Whatever the server's time zone.
+        day = (until + timedelta(days=2)).date().isoformat()  # Whatever the server's time zone.
         events = self._api.items(
-            f"projects/{source}/events", absent, action="pushed", before=before, per_page=_PAGE
+            f"projects/{source}/events", absent, action="pushed", before=day, per_page=_PAGE
         )
         for event in islice(events, _MOST_EVENTS):
-            pushed = event.get("push_data") or {}
-            if (pushed.get("ref_type"), pushed.get("ref")) == ("branch", request["source_branch"]):
-                if after := pushed["commit_to"]:
-                    yield Push(event["author_id"], pushed["commit_from"] or "0" * len(after), after)
-                if pushed["action"] == "created" and _time(event["created_at"]) <= opened + _SKEW:
-                    return
+            pushed, time = event.get("push_data") or {}, _time(event["created_at"])
+            if (pushed.get("ref_type"), pushed.get("ref")) != ("branch", request["source_branch"]):
+                continue
+            if not pushed["commit_to"] or (request["merged_at"] and time > _time(request["merged_at"])):
+                continue
+            before = pushed["commit_from"] or NO_BRANCH
+            yield Move(time, before, pushed["commit_to"], event["author_id"])
+            if before in (NO_BRANCH, fork_point) and time <= opened + _SKEW:
+                return
 
 
 def _account(user: Any) -> Account:
@@ -210,7 +221,7 @@ def _author(note: Any) -> int:
 
 def _without_commands(body: str) -> str:
     """GitLab would run a line such as `/merge` in the token's name."""
-    return re.sub(r"^/(?=[A-Za-z])", " /", body, flags=re.MULTILINE)
+    return re.sub(r"^/(?=[A-Za-z])", " /", body.replace("\r", ""), flags=re.MULTILINE)
 
 
 def _reviews(history: _History, approvals: Sequence[Any]) -> Iterator[Review]:

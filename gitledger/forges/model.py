@@ -40,7 +40,7 @@ class Review(NamedTuple):
 class Push(NamedTuple):
     """Somebody moved the pull request's branch, or wrote one of its commits."""
 
-    account: int
+    account: int | None  # None where the forge does not tell, and it may have been anybody.
     before: str  # Empty stands for the first parent of `after`, and zeros for no branch yet.
     after: str
 

@@ -17,6 +17,10 @@ from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import Origin
 
 OTHER_BYTES, DISMISSED = "the agent files have changed since", "it was dismissed"
+UNKNOWN_PUSHER = (
+    "the forge does not show who pushed these edits, so open the pull request again from a new branch "
+    "of this repository"
+)
 
 
 class Counted(NamedTuple):
@@ -50,7 +54,10 @@ class Counter:
                 return "it was given for another base branch"
             if any(self._alters(one, paths) for one in self._pushes() if one.account == review.account.id):
                 return "they pushed some of these edits themselves"
-            return "" if shows_the_result(review.commit) else OTHER_BYTES
+            if not shows_the_result(review.commit):
+                return OTHER_BYTES
+            is_in_doubt = any(self._alters(one, paths) for one in self._pushes() if one.account is None)
+            return UNKNOWN_PUSHER if is_in_doubt else ""
 
         reviews = tuple(one._replace(commit=recorded.get(one.id) or one.commit) for one in pull.reviews)
         return _count(pull._replace(reviews=reviews), base.trust, deciders, why_no_approval)
