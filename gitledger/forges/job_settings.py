@@ -55,11 +55,14 @@ def _github(setup: Setup) -> Iterator[str]:
         parameters = {"strict_required_status_checks_policy": False, **required}
         return {"type": "required_status_checks", "parameters": parameters}
 
-    if not setup.has_source:
-        yield _step(f"{_NO_SOURCE}:", f"gh variable set CHG_SOURCE {repo} --body {_ANY_SOURCE}")
+    def source(scope: str = "") -> Iterator[str]:
+        if not setup.has_source:
+            yield _step(f"{_NO_SOURCE}:", f"gh variable set CHG_SOURCE {repo}{scope} --body {_ANY_SOURCE}")
+
     if not setup.key_file:
+        yield from source()
         yield _step(
-            f"The workflows start once they are on the default branch. To make a failed check block a merge "
+            "The workflows start once they are on the default branch. To make a failed check block a merge "
             f"into {setup.branch}, then require the status git-chg:",
             ruleset("git chg check", status()),
         )
@@ -83,6 +86,7 @@ def _github(setup: Setup) -> Iterator[str]:
         f"gh secret set CHG_APP_KEY {repo} --env git-chg <APP_KEY.pem",
         f"gh secret set CHG_WITNESS_KEY {repo} --env git-chg <{quote(setup.key_file)}",
     )
+    yield from source(" --env git-chg")  # Any writer can set a variable of the repository.
     app = {"actor_type": "Integration", "actor_id": 0, "bypass_mode": "always"}
     yield _step(
         f"Once this change is on {setup.branch}, require the app's status git-chg there, and forbid force "

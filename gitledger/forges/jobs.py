@@ -3,11 +3,14 @@
 import json
 import re
 from importlib import metadata, resources
+from pathlib import Path
 from textwrap import indent
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from gitledger.errors import BadInput
+from gitledger.errors import BadInput, ChgError
 from gitledger.forges import job_settings
+from gitledger.git.repo import Repo
 
 _FILES = {
     "github": {
@@ -23,6 +26,7 @@ _FILES = {
 _WITNESSED_FILES = _FILES | {"gitea": {job_settings.GITEA_WITNESS: "gitea-witness.yml"}}
 _CHOICE = re.compile(r"^ *@if witnessed@\n(.*?)(?:^ *@else@\n(.*?))?^ *@end@\n", re.MULTILINE | re.DOTALL)
 _SCRIPT = re.compile(r"^( *)@(\w+\.sh)@\n", re.MULTILINE)
+_SCP = re.compile(r"^(?:[^/]*@)?([\w.-]{2,}):(?!//)/?")
 # A forge reads `$`, quotes and braces in a job's file as its own syntax, however they are quoted.
 _SOURCE = re.compile(r"(?:git-chg(?:\[[\w,]+\])? *@ *)?(?P<url>[a-z][a-z+]*://[\w.~:/?#@%&=+-]+)", re.ASCII)
 
@@ -37,25 +41,26 @@ def job_files(kind: str, branch: str, source: str, witnessed: bool) -> dict[str,
 
 
 def own_source() -> str | None:
-    """A pip requirement for the running copy, if it came from a URL that pins its content."""
+    """A pip requirement for the running copy, if a URL can be found that pins its content."""
     try:
         origin = json.loads(metadata.distribution("git-chg").read_text("direct_url.json") or "")
-        url = urlsplit(origin["url"])
-        if "vcs_info" in origin:
-            scheme = f"{origin['vcs_info']['vcs']}+{url.scheme}"
-            pin, fragments = f"@{origin['vcs_info']['commit_id']}", []
-        else:
-            scheme, pin, fragments = url.scheme, "", [f"sha256={origin['archive_info']['hashes']['sha256']}"]
-    except (metadata.PackageNotFoundError, ValueError, KeyError, TypeError):
+        url, commit = origin["url"], origin.get("vcs_info", {}).get("commit_id")
+        fragments = [f"subdirectory={origin['subdirectory']}"] if "subdirectory" in origin else []
+        if "archive_info" in origin:
+            fragments.insert(0, f"sha256={origin['archive_info']['hashes']['sha256']}")
+        elif url.startswith("file:"):
+            url, commit = _published(Path(url2pathname(urlsplit(url).path)), commit or "HEAD")
+        parts = urlsplit(_SCP.sub(r"ssh://\1/", url))
+    except (metadata.PackageNotFoundError, ChgError, ValueError, KeyError, TypeError):
         return None
-    host = url.netloc.rpartition("@")[2]
-    if url.scheme == "ssh":  # A runner has no SSH key, and a forge serves the same path over HTTPS.
-        scheme, host = "git+https", re.sub(r":\d*$", "", host)
-    elif url.scheme not in ("https", "http") or url.query:  # A query may hold a token.
+    scheme, host = parts.scheme, parts.netloc.rpartition("@")[2]
+    if scheme == "ssh":  # A runner has no SSH key, and a forge serves the same path over HTTPS.
+        scheme, host = "https", re.sub(r":\d*$", "", host)
+    if scheme not in ("https", "http") or parts.query:  # A query may hold a token.
         return None
-    if folder := origin.get("subdirectory"):
-        fragments.append(f"subdirectory={folder}")
-    source = f"{scheme}://{host}{url.path}{pin}#{'&'.join(fragments)}".removesuffix("#")
+    source = f"{scheme}://{host}{parts.path}"
+    source = f"git+{source}@{commit}" if commit else source
+    source = f"{source}#{'&'.join(fragments)}".removesuffix("#")
     return source if _SOURCE.fullmatch(source) else None
 
 
@@ -66,6 +71,17 @@ def steps_left(
     has_source = bool(own_source() if source is None else source)
     setup = job_settings.Setup(branch, repository_url.rstrip("/"), key_file, has_source)
     return list(job_settings.STEPS[kind](setup))
+
+
+def _published(checkout: Path, revision: str) -> tuple[str, str]:
+    """The `origin` of the clone that git chg was installed from, if that has the commit too."""
+    repo = Repo(checkout)
+    commit = repo.commit(revision)
+    is_there = repo.text("for-each-ref", "--count=1", f"--contains={commit}", "refs/remotes/origin")
+    # Unpacked inside another project's work tree, git chg must not pass for that project.
+    if not is_there or repo.work_tree != checkout.resolve():
+        raise ValueError(checkout)
+    return repo.config["remote.origin.url"], commit
 
 
 def _check_source(source: str) -> None:

@@ -3,7 +3,7 @@
 name: git chg
 run-name: git chg ${{ inputs.number || github.event.workflow_run.display_title }}
 
-on: # zizmor: ignore[dangerous-triggers] Only the title of the other run is read, and it is checked first.
+on: # zizmor: ignore[dangerous-triggers] The other run only names a pull request, and that is checked.
   workflow_run:
     workflows: [git chg events]
     types: [completed]
@@ -59,6 +59,7 @@ jobs:
       - name: Sync the pull request
         env:
           ASKED: ${{ inputs.number || github.event.workflow_run.display_title }}
+          CAUSE: ${{ github.event.workflow_run.event }}
           CHG: ${{ steps.install.outputs.program }}
           SERVER: ${{ github.server_url }}
           CHG_REPOSITORY: ${{ github.repository }}
@@ -73,9 +74,10 @@ jobs:
           CHG_MODEL: ${{ vars.CHG_MODEL }}
           CHG_MODEL_KEY: ${{ secrets.CHG_MODEL_KEY }}
         run: |
+          queued='^gh-readonly-queue/.+/pr-([1-9][0-9]{0,9})-[0-9a-f]{40}$'
           if [[ $ASKED =~ ^[1-9][0-9]{0,9}$ ]]; then
             request=("$ASKED")
-          elif [[ $ASKED =~ ^gh-readonly-queue/[[:alnum:]._/+-]+/pr-([1-9][0-9]{0,9})-[0-9a-f]{40}$ ]]; then
+          elif [[ $CAUSE == merge_group && $ASKED =~ $queued ]]; then
             request=("${BASH_REMATCH[1]}" --queue "$ASKED")
           else
             echo "This run names no pull request. Run the workflow by hand, with the number alone." >&2

@@ -1,4 +1,6 @@
-if [ -z "${CHG_SOURCE:=$WRITTEN_SOURCE}" ]; then
+# The source in this file comes first, because nobody reviews the change of a variable.
+CHG_SOURCE=${WRITTEN_SOURCE:-${CHG_SOURCE:-}}
+if [ -z "$CHG_SOURCE" ]; then
   echo "Set the CI variable CHG_SOURCE to where pip finds git chg, as in git+https://HOST/PATH@COMMIT." >&2
   exit 2
 elif [[ $CHG_SOURCE != */* ]]; then

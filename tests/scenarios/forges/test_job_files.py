@@ -1,6 +1,7 @@
 """The jobs that `forge init` writes: linted, and their scripts run as a runner would."""
 
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -72,13 +73,15 @@ def recorder(machine):
     return Recorder(machine)
 
 
-def on_github(machine, done, title="", witnessed=True, source=SOURCE, env=None, **contexts):
+def on_github(
+    machine, done, title="", witnessed=True, source=SOURCE, env=None, cause="pull_request", **contexts
+):
     github = {
         "server_url": f"file://{machine.world.root}",
         "api_url": "https://api.forge.example",
         "repository": "team/agents",
         "token": "of-the-job",
-        "event": {"workflow_run": {"display_title": title, "pull_requests": []}},
+        "event": {"workflow_run": {"display_title": title, "event": cause, "pull_requests": []}},
     }
     secrets = {"CHG_WITNESS_KEY": "the\nkey", "CHG_MODEL_KEY": "of-the-model"}
     contexts = {"github": github, "inputs": {}, "vars": {}, "secrets": secrets} | contexts
@@ -94,7 +97,9 @@ def test_on_github_the_title_of_one_run_tells_the_next_what_to_sync(machine, rec
     bell = document("github", "git-chg-events.yml")
     assert document("github")[True]["workflow_run"]["workflows"] == [bell["name"]]  # YAML reads `on` as true.
     title = expand(bell["run-name"], {"github": {"event": event, "ref_name": ref}})
-    on_github(machine, recorder.installed, title).expecting(0)
+    on_github(machine, recorder.installed, title, cause="pull_request" if event else "merge_group").expecting(
+        0
+    )
     assert [call["arguments"] for call in recorder.calls()] == [["forge", "sync", *asked, "--kind", "github"]]
 
 
@@ -120,7 +125,9 @@ def test_a_job_fails_only_if_sync_reached_no_verdict(machine, recorder, verdict,
 
 def test_a_title_that_is_no_number_syncs_nothing(machine, recorder):
     for title in (*NO_NUMBERS, f"{QUEUE} more", f"topic/{QUEUE}"):
-        assert "names no pull request" in on_github(machine, recorder.installed, title).expecting(2).err
+        result = on_github(machine, recorder.installed, title, cause="merge_group")
+        assert "names no pull request" in result.expecting(2).err
+    on_github(machine, recorder.installed, QUEUE, cause="pull_request").expecting(2)
     assert recorder.calls() == []
     assert list(machine.path.rglob("ran")) == []
 
@@ -138,8 +145,22 @@ def test_a_job_with_no_witness_key_stops_before_it_gives_a_verdict(machine, reco
 def test_a_job_never_installs_by_name(machine):
     offline = {"PIP_NO_INDEX": "1"}
     assert "Set the CI variable CHG_SOURCE" in on_github(machine, {}, "7", source="").expecting(2).err
-    by_name = on_github(machine, {}, "7", env=offline, vars={"CHG_SOURCE": "git-chg"})
+    by_name = on_github(machine, {}, "7", source="", env=offline, vars={"CHG_SOURCE": "git-chg"})
     assert "must be a URL" in by_name.expecting(2).err
+
+
+def test_a_variable_cannot_replace_the_source_in_the_file(machine):
+    def installed(source):
+        """With a Python that makes a pip which only says what it was asked for."""
+        machine.write("bin/python3", "#!/bin/sh\nmkdir -p venv/bin; ln -sf /bin/echo venv/bin/pip\n")
+        (machine.path / "bin/python3").chmod(0o755)
+        job = document("github", source=source)["jobs"]["sync"]
+        contexts = {"vars": {"CHG_SOURCE": "git+https://forge.example/other"}}
+        env = {"PATH": f"{machine.path}/bin:{os.defpath}"}
+        return run_job(machine, {"steps": job["steps"][:1]}, contexts, {}, env).out.split()[-1]
+
+    assert installed(SOURCE) == SOURCE
+    assert installed("") == "git+https://forge.example/other"
 
 
 def on_gitlab(machine, recorder, event=None, **variables):
@@ -205,6 +226,20 @@ def test_a_url_goes_into_the_job_as_it_is(source):
     assert document("gitlab", source=source)["git-chg-sync"]["variables"]["WRITTEN_SOURCE"] == source
 
 
+@pytest.fixture
+def source_of(world, monkeypatch):
+    """What `own_source` makes of pip's note of where it got the package."""
+    site = world.folder("site")
+    site.write("git_chg-1.dist-info/METADATA", "Name: git-chg\nVersion: 1\n")
+    monkeypatch.syspath_prepend(site.path)
+
+    def source(origin):
+        site.write("git_chg-1.dist-info/direct_url.json", json.dumps(origin))
+        return own_source()
+
+    return source
+
+
 GIT = {"vcs_info": {"vcs": "git", "commit_id": COMMIT, "requested_revision": "main"}}
 ARCHIVE = {"archive_info": {"hashes": {"sha256": "ab12"}}}
 
@@ -227,12 +262,30 @@ ARCHIVE = {"archive_info": {"hashes": {"sha256": "ab12"}}}
         ([], None),
     ],
 )
-def test_the_running_copy_is_named_by_a_pinned_url_or_not_at_all(world, monkeypatch, origin, source):
-    site = world.folder("site")
-    site.write("git_chg-1.dist-info/METADATA", "Name: git-chg\nVersion: 1\n")
-    site.write("git_chg-1.dist-info/direct_url.json", json.dumps(origin))
-    monkeypatch.syspath_prepend(site.path)
-    assert own_source() == source
+def test_the_running_copy_is_named_by_a_pinned_url_or_not_at_all(source_of, origin, source):
+    assert source_of(origin) == source
+
+
+@pytest.mark.parametrize(
+    "remote",
+    [
+        "https://me:secret@forge.example/tools/git-chg",
+        "git@forge.example:tools/git-chg",
+        "ssh://git@forge.example:2222/tools/git-chg",
+    ],
+)
+def test_a_copy_installed_from_a_clone_is_named_by_the_clones_origin(world, source_of, remote):
+    clone = world.repo("my clone", {"inner/pyproject.toml": ""})
+    installed, pushed = {"url": clone.path.as_uri(), "dir_info": {}}, clone.head()
+    assert source_of(installed) is None
+    clone.git("remote", "add", "origin", remote)
+    clone.git("update-ref", "refs/remotes/origin/main", pushed)
+    assert source_of(installed) == SOURCE.replace(COMMIT, pushed)
+    assert source_of(installed | {"url": (clone.path / "inner").as_uri()}) is None
+    clone.commit("Not pushed")
+    assert source_of(installed) is None
+    by_commit = {"url": clone.path.as_uri(), "vcs_info": {"vcs": "git", "commit_id": pushed}}
+    assert source_of(by_commit) == SOURCE.replace(COMMIT, pushed)
 
 
 @pytest.mark.parametrize("kind", KINDS)
