@@ -6,12 +6,15 @@ import time
 import pytest
 
 from gitledger.forges.jobs import job_files, steps_left
+from tests.scenarios.forges.project import Project
 from tests.support.actions import GiteaRunner, Recorder
 from tests.support.gitea import PASSWORD, eventually, gitea_server
+from tests.support.tools import OFFLINE_PIP, copy_package
 from tests.support.world import World
 
 SOURCE = "git+https://forge.example/tools/git-chg@" + "5" * 40
 WITNESS = ".gitea/witness/git-chg.yml"
+INSTALLED = {"install": {"program": "git-chg"}}
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +34,32 @@ def synced(recorder):
     return [int(call["arguments"][2]) for call in recorder.calls()]
 
 
+def test_one_command_gives_a_forks_pull_request_a_comment_with_no_secret(gitea, world):
+    """The job installs git chg from a URL on the same forge."""
+    tool, code = gitea.new_repository("tools"), world.repo("tools")
+    copy_package(code.path)
+    source = f"git+{tool.url}@{code.commit()}"
+    code.push(tool.url_for("tools"), "main")
+    project = Project(world, gitea)
+    project.alice.chg("forge", "init", "--source", source, env={"CHG_FORGE_TOKEN": ""})
+    project.alice.commit()
+    project.alice.push()
+    runner = GiteaRunner(project.forge, world.folder("runner"), env=OFFLINE_PIP)
+
+    def both_workflows():
+        for _ in range(2):
+            runner.run(runner.take()).expecting(0)
+
+    pull = project.open("erin", forge=project.forge.fork("erin"))
+    both_workflows()
+    assert ("CLAUDE.md" in pull.comment, pull.status) == (True, "success")
+    runner.done, runner.env = INSTALLED, None
+    pull.clone.write("AGENTS.md", "Ask when unsure.\n")
+    pull.push()
+    both_workflows()
+    assert ("AGENTS.md" in pull.comment, pull.status) == (True, "success")
+
+
 def test_every_event_of_a_fork_reaches_the_default_branchs_job(gitea, world):
     repository = gitea.new_repository("alice", ["bob"])
     clone = publish(world, repository, job_files("gitea", "main", SOURCE, witnessed=False))
@@ -43,12 +72,6 @@ def test_every_event_of_a_fork_reaches_the_default_branchs_job(gitea, world):
         runner.run(bell).expecting(0)
         task = runner.take()
         assert (task.event, task.workflow["name"]) == ("workflow_run", "git chg")
-        # A fork's own runs get a token that can only read.
-        status = f"{repository.path}/statuses/{clone.head()}"
-        as_job = {"Authorization": f"Bearer {task.contexts['github']['token']}"}
-        gitea.client.post(
-            status, json={"context": "git-chg", "state": "pending"}, headers=as_job
-        ).raise_for_status()
         runner.run(task).expecting(0)
         assert synced(recorder) == [number]
 
@@ -104,49 +127,84 @@ def set_up_witness(world, repository, workflow, steps, key):
     return own
 
 
-def test_the_witness_runs_elsewhere_and_takes_up_whatever_changed(gitea, world):
+def run_by_hand(own, **inputs):
+    """With no input, this is what the schedule does."""
+    own.call("bot", "POST", "actions/workflows/git-chg.yml/dispatches", ref="main", inputs=inputs)
+
+
+def test_after_the_printed_steps_the_review_button_alone_lands_a_change(gitea, world):
+    project = Project(world, gitea)
+    alice, forge = project.alice, project.forge
+    options = ("--reviewer", "bob", "--key-out", project.key, "--source", SOURCE, "--json")
+    done = alice.chg("forge", "init", *options).json
+    alice.approve(done["change_id"])
+    alice.chg("apply", done["change_id"])
+    alice.push()
+    fork = forge.fork("erin")
+    own = set_up_witness(world, forge, alice.read(WITNESS), done["steps"], project.key.read_text())
+    project.protect(push_whitelist_usernames=["bot"], required_approvals=1)
+    runner = GiteaRunner(own, world.folder("runner"), INSTALLED)
+
+    def status_after_the_jobs():
+        task = runner.take()
+        while task:
+            runner.run(task).expecting(0)
+            task = runner.waiting()
+        return pull.status
+
+    pull = project.open("erin", forge=fork)
+    assert status_after_the_jobs() == "pending"
+    review = pull.review("bob")
+    assert status_after_the_jobs() == "success"
+    forge.dismiss(pull.number, review)
+    run_by_hand(own)
+    assert status_after_the_jobs() == "pending"
+    pull.review("bob")
+    assert status_after_the_jobs() == "success"
+    pull.merge(who="dave")
+    assert status_after_the_jobs() == "success"
+    assert "Landed" in pull.comment
+    assert "kind" in project.audited()[0].read("CLAUDE.md")
+
+
+def test_the_witness_takes_up_what_changed_since_its_last_good_run(gitea, world):
     repository = gitea.new_repository("alice", ["bob"])
-    files = job_files("gitea", "main", SOURCE, witnessed=True)
-    clone = publish(world, repository, files)
+    clone = publish(world, repository, {"CLAUDE.md": "Be brief.\n"})
     for name in ("one", "two"):
         clone.git("switch", "-qc", name, "main")
         clone.write(name, "text\n")
         clone.commit("[skip ci]")
     clone.push(repository.url_for("bob"), "one", "two")
-    fork = repository.fork("dave")
+    first, second = (repository.open_pull("bob", name) for name in ("one", "two"))
     steps = steps_left("gitea", "main", repository.get()["html_url"], "witness.key", SOURCE)
     # With no margin, a run takes up exactly what changed since the second in which the last good one began.
-    workflow = files[WITNESS].replace(b"seconds=10", b"seconds=0")
+    workflow = job_files("gitea", "main", SOURCE, witnessed=True)[WITNESS].replace(
+        b"seconds=10", b"seconds=0"
+    )
     own = set_up_witness(world, repository, workflow, steps, "the key")
     recorder = Recorder(world.folder("runner"))
     runner = GiteaRunner(own, world.folder("runner"), recorder.installed)
 
     def next_run(code=0):
-        eventually(lambda: own.get("actions/runs?status=queued")["workflow_runs"])
-        time.sleep(1)
         runner.env = {"RECORDER_EXIT": str(code)}
         runner.run(runner.take()).expecting(code)
         return synced(recorder)
 
     def as_scheduled(**inputs):
-        own.call("bot", "POST", "actions/workflows/git-chg.yml/dispatches", ref="main", inputs=inputs)
+        run_by_hand(own, **inputs)
         return next_run()
 
-    first = repository.open_pull("bob", "one")
-    assert next_run() == [first]
-    second = repository.open_pull("dave", "dave:two")
-    assert next_run() == [second]
-    clone.commit()
-    clone.push(fork.url_for("dave"), "two")
-    assert next_run() == [second]
-    review = repository.review("alice", first)
-    assert next_run(code=2) == [first]
-    repository.merge("alice", second)
-    assert next_run() == [second, first]
-    repository.dismiss(first, review)
-    assert as_scheduled() == [first]
-    assert as_scheduled() == []
+    assert set(as_scheduled()) == {first, second}
+    eventually(lambda: as_scheduled() == [])
     assert as_scheduled(number=str(second)) == [second]
+    clone.commit("[skip ci]")
+    clone.push(repository.url_for("bob"), "two")
+    assert next_run() == [second]
+    eventually(lambda: as_scheduled() == [])
+    repository.edit_pull(first, state="closed")
+    time.sleep(1)  # So that the run which fails begins in a later second.
+    assert next_run(code=2) == [first]
+    assert as_scheduled() == [first]
 
 
 def test_the_witness_refuses_to_run_in_the_repository_that_it_watches(gitea, world):
