@@ -1,10 +1,10 @@
-# Save as .github/workflows/git-chg.yml, and make the `git-chg` check required on the protected branch.
-name: git chg
+# Save as .github/workflows/git-chg-check.yml. It adds annotations and SARIF, and also checks pushes.
+name: git chg check
 
 on:
-  # With this trigger GitHub runs the workflow that is already merged, so a pull request cannot edit its own
-  # check. It also hands the job a token that can write: never add a step that checks out the pull request.
-  pull_request_target:
+  # A pull request runs its own copy of this file, and so can edit its own check. To stop that, require this
+  # workflow in an organisation's ruleset, or use the workflows of `git chg forge init` as the required check.
+  pull_request:
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   merge_group:
   push:
@@ -16,10 +16,10 @@ permissions:
   security-events: write # For the SARIF upload.
 
 jobs:
-  git-chg:
+  check:
     runs-on: ubuntu-latest
     steps:
-      # OWNER/git-chg is your copy of git chg, and COMMIT the full id of a commit that you trust.
+      # OWNER/git-chg is where you got git chg, and COMMIT the full id of a commit that you trust.
       - id: chg
         uses: OWNER/git-chg/.github/actions/check@COMMIT
         with:

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      # OWNER/git-chg is your copy of git chg, and COMMIT the full id of a commit that you trust.
+      # OWNER/git-chg is where you got git chg, and COMMIT the full id of a commit that you trust.
       - run: pip install "git+https://github.com/OWNER/git-chg@COMMIT"
       - name: Build the site
         env:

@@ -1,4 +1,4 @@
-"""The keys that count. An edit goes to the work tree, to be proposed, and returns the changed paths."""
+"""The keys that count. An edit goes to the work tree, to be proposed."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +11,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.ledger import sshsig
 from gitledger.ledger.seal import key_to_pem
+from gitledger.ledger.signers import person
 
 
 class OwnKey(NamedTuple):
@@ -24,6 +25,11 @@ class Signer(NamedTuple):
     reviewer: bool
     type: str
     fingerprint: str
+
+
+class Edited(NamedTuple):
+    paths: list[str]
+    notes: tuple[str, ...] = ()
 
 
 def own_key(folder: Path | None) -> OwnKey:
@@ -44,16 +50,21 @@ def in_force(folder: Path | None) -> list[Signer]:
     ]
 
 
-def add(folder: Path | None, email: str, key_file: Path, *, reviewer: bool = False) -> list[str]:
-    keys = policy_file.read_signer(email, key_file)
-    return policy_file.add_signer(Ledger.open(folder), email, keys, reviewer=reviewer)
+def add(folder: Path | None, email: str, key_file: Path, *, reviewer: bool = False) -> Edited:
+    keys, ledger = policy_file.read_signer(email, key_file), Ledger.open(folder)
+    paths = policy_file.add_signer(ledger, email, keys, reviewer=reviewer)
+    keyless = sorted(ledger.trust.people - ledger.trust.key_holders)
+    if not keyless or person(email) in ledger.trust.account_owners.values():
+        return Edited(paths)
+    fix = f"git chg forge init --reviewer LOGIN={email}"
+    return Edited(paths, (f"if this is one of {', '.join(keyless)}, they count twice until you run `{fix}`",))
 
 
-def remove(folder: Path | None, email: str, fingerprint: str | None = None) -> list[str]:
-    return policy_file.remove_signer(Ledger.open(folder), email, fingerprint)
+def remove(folder: Path | None, email: str, fingerprint: str | None = None) -> Edited:
+    return Edited(policy_file.remove_signer(Ledger.open(folder), email, fingerprint))
 
 
-def take_over_seal_key(folder: Path | None) -> list[str]:
+def take_over_seal_key(folder: Path | None) -> Edited:
     ledger = Ledger.open(folder)
     edits = {ledger.layout.seal_key: key_to_pem(Identity(ledger.repo).seal_key()[0])}
-    return policy_file.save_rules(ledger, policy_file.working_rules(ledger), edits)
+    return Edited(policy_file.save_rules(ledger, policy_file.working_rules(ledger), edits))

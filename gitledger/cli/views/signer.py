@@ -1,7 +1,8 @@
 """Keys, and edits to the files that list them."""
 
-from gitledger.actions.signers import OwnKey, Signer
+from gitledger.actions.signers import Edited, OwnKey, Signer
 from gitledger.cli.terminal.output import say, table
+from gitledger.cli.views.remarks import print_notes
 from gitledger.cli.views.view import View
 
 
@@ -9,9 +10,9 @@ def _print_signers(signers: list[Signer]) -> None:
     table((one.email, "reviewer" if one.reviewer else "signer", one.type, one.fingerprint) for one in signers)
 
 
-def _print_edited(paths: list[str]) -> None:
-    if paths:
-        say(f"Edited {' and '.join(paths)}. That takes force once it is approved and lands.")
+def _print_edited(edited: Edited) -> None:
+    if edited.paths:
+        say(f"Edited {' and '.join(edited.paths)}. That takes force once it is approved and lands.")
         say("Next: git chg propose -m WHY")
     else:
         say("The files say so already.")
@@ -19,4 +20,6 @@ def _print_edited(paths: list[str]) -> None:
 
 OWN_KEY = View[OwnKey](lambda own: say(f"{own.key} {own.email}"), OwnKey._asdict)
 SIGNERS = View(_print_signers, lambda signers: [one._asdict() for one in signers])
-EDITED = View(_print_edited, lambda paths: {"edited": paths})
+EDITED = View(
+    _print_edited, lambda edited: {"edited": edited.paths}, notes=lambda edited: print_notes(edited.notes)
+)

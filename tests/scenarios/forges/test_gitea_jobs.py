@@ -163,7 +163,7 @@ def test_after_the_printed_steps_the_review_button_alone_lands_a_change(gitea, w
     assert status_after_the_jobs() == "success"
     pull.merge(who="dave")
     assert status_after_the_jobs() == "success"
-    assert "Landed" in pull.comment
+    assert "Merged as approved" in pull.comment
     assert "kind" in project.audited()[0].read("CLAUDE.md")
 
 

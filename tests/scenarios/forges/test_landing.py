@@ -130,8 +130,7 @@ def test_a_merge_that_went_ahead_is_recorded_as_it_stood_then(bare_project, how)
     assert "drift" in codes(project.audited(code=1)[1]["problems"])
     assert pull.sync()["outcome"] == "landed"
     assert pull.sync()["recorded"] == []
-    report = project.clone("auditor", project.forge.url).verify()
-    assert (report["ok"], codes(report["warnings"])) == (True, {"past-drift"})
+    assert codes(project.audited()[1]["notes"]) == {"review-runs"}
 
 
 def test_a_merge_with_no_review_stays_unapproved(bare_project):

@@ -1,0 +1,72 @@
+"""Every view tells a signed approval from a witnessed review."""
+
+import json
+
+import pytest
+
+from tests.scenarios.forges.project import Project
+from tests.site.stories import bundles, save_bundles
+from tests.site.test_verify_button import built, restate
+from tests.support.gitea import gitea_server
+from tests.support.world import World
+
+WITNESSED = "witnessed by the CI key"
+
+
+@pytest.fixture(scope="module")
+def landed(tmp_path_factory):
+    """Carol's review was dismissed, and Bob's landed the change. The forge is off by the end."""
+    world = World(tmp_path_factory.mktemp("witnessed"))
+    with gitea_server(world.folder("gitea")) as gitea:
+        project = Project(world, gitea).with_witness().protect()
+        pull = project.open(edit=lambda clone: clone.append(".claude/skills/notes/SKILL.md", "\nBe kind.\n"))
+        review = pull.review("carol")
+        (change,) = pull.sync()["change_ids"]
+        project.forge.dismiss(pull.number, review)
+        pull.approved().merge()
+        project.alice.pull()
+        auditor = project.clone("auditor", project.forge.url)
+    return auditor, project.alice, change
+
+
+def test_a_plain_clone_verifies_with_the_forge_off(landed):
+    auditor = landed[0]
+    auditor.git("fetch", code=128)
+    assert auditor.verify("--strict")["warnings"] == []
+
+
+def test_the_commands(landed):
+    auditor, _, change = landed
+    skill = ".claude/skills/notes"
+    for command in (("show", change), ("log",), ("blame", f"{skill}/SKILL.md"), ("report",)):
+        assert WITNESSED in auditor.chg(*command).out, command
+    assert "It ended because it was dismissed." in auditor.chg("show", change).out
+    by_change = {one["change_id"]: one for one in auditor.chg("list", "--json").json}
+    assert by_change.pop(change)["witnessed"] == ["@bob"]
+    (signed,) = by_change
+    assert WITNESSED not in auditor.chg("show", signed).out.partition("ledger/policy.toml")[0]
+
+
+def test_the_export_keeps_the_witnesss_word_and_leaves_out_a_dismissed_review(landed):
+    _, alice, change = landed
+    folder = alice.world.root / "export"
+    alice.chg("export", folder)
+    chain = json.loads((folder / "ledger/ledger.json").read_text())["entries"]
+    (decision,) = (one for one in chain if (one["change_id"], one["entry_type"]) == (change, "decision"))
+    assert decision["witnessed"]["login"] == "bob"
+    other = alice.world.repo("other")
+    other.chg("init", "--no-hooks")
+    other.chg("import", folder)
+
+
+def test_the_site_says_so_and_its_button_holds_it_to_that(landed, visitor):
+    auditor, _, change = landed
+    site = built(auditor)
+    assert f"@bob (review {WITNESSED})" in visitor.open(site, f"?change={change}")
+    assert visitor.verify(site) == set()
+    honest = bundles(site)
+    for claim in ({"witnessed": []}, {"approvers": ["@dave"], "witnessed": ["@dave"]}):
+        data = json.loads(json.dumps(honest))
+        restate(data, change, **claim)
+        save_bundles(site, data)
+        assert visitor.verify(site)
