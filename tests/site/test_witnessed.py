@@ -41,10 +41,9 @@ def test_the_commands(landed):
     for command in (("show", change), ("log",), ("blame", f"{skill}/SKILL.md"), ("report",)):
         assert WITNESSED in auditor.chg(*command).out, command
     assert "It ended because it was dismissed." in auditor.chg("show", change).out
-    by_change = {one["change_id"]: one for one in auditor.chg("list", "--json").json}
-    assert by_change.pop(change)["witnessed"] == ["@bob"]
-    (signed,) = by_change
-    assert WITNESSED not in auditor.chg("show", signed).out.partition("ledger/policy.toml")[0]
+    (signed,) = {one["change_id"] for one in auditor.chg("list", "--json").json} - {change}
+    assert (auditor.show(change)["witnessed"], auditor.show(signed)["witnessed"]) == (["@bob"], [])
+    assert WITNESSED not in auditor.chg("log", "--by", "alice@example.com").out
 
 
 def test_the_export_keeps_the_witnesss_word_and_leaves_out_a_dismissed_review(landed):

@@ -189,6 +189,15 @@ def test_a_deleted_accounts_review_is_passed_over(hosted):
     assert hosted.sync(code=1)["recorded"] == []
 
 
+@on_github
+def test_a_private_fork_hides_who_pushed_unless_its_commits_are_signed(hosted):
+    hosted.forge.private_forks.add("dave")
+    hosted.open(fork="dave").review()
+    assert "does not show who pushed" in why_not(hosted.sync(code=1))["bob"]
+    hosted.forge.signed_commits.add(hosted.author.head())
+    hosted.sync()
+
+
 @on_gitlab
 def test_an_approval_too_close_to_a_push_names_no_commit(hosted):
     hosted.open().forge.step = timedelta(seconds=1)

@@ -80,12 +80,12 @@ class Runner:
             self.context[f"steps.{name}.outputs.{key}"] = value
         return result
 
-    def pull_request(self, head, code):
+    def pull_request(self, head, code, event="pull_request_target"):
         self.context |= {
             "github.event.pull_request.base.ref": "main",
             "github.event.pull_request.head.sha": head,
         }
-        return self.step("check", code, GITHUB_EVENT_NAME="pull_request_target")
+        return self.step("check", code, GITHUB_EVENT_NAME=event)
 
     def push(self, before, after, code):
         self.context["github.event.before"] = before
@@ -122,7 +122,7 @@ def test_the_action_installs_itself_and_judges_a_pull_request(hosted, world):
     assert '"ruleId": "drift"' in runner.machine.read(runner.context["steps.check.outputs.sarif"])
     hosted.bob.at(hosted.alice.path).approve(change)
     hosted.alice.push()
-    runner.pull_request(hosted.alice.head(), code=0)
+    runner.pull_request(hosted.alice.head(), code=0, event="pull_request")
     assert "## git chg: passed" in runner.machine.read(runner.env["GITHUB_STEP_SUMMARY"])
     reject_on_another_branch(hosted, change)
     assert "standing-rejection" in runner.pull_request(hosted.alice.head(), code=1).codes

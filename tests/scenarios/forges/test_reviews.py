@@ -70,7 +70,7 @@ def test_a_dismissal_is_recorded_and_ends_the_approval(project):
     assert (len(pull.sync(code=1)["recorded"]), pull.status) == (1, "pending")
     assert pull.sync(code=1)["recorded"] == []
     assert project.audited()[0].show(change)["status"] == "proposed"
-    project.job.chg("check", "--base", "origin/main", "--head", pull.clone.head(), code=1)
+    project.job.chg("check", "origin/main", pull.clone.head(), code=1)
     pull.approved("carol").merge()
     project.audited()
 
@@ -150,7 +150,8 @@ def test_governing_more_needs_no_key(project):
         edit=lambda clone: clone.replace("ledger/policy.toml", "govern = [", 'govern = ["*.py",')
     )
     pull.approved().merge()
-    assert "app.py" in project.audited()[0].chg("files").out
+    governed = project.audited()[0].chg("files", "--json").json["governed"]
+    assert "app.py" in {one["path"] for one in governed}
 
 
 def test_a_signed_proposal_takes_a_review_from_the_forge(project):

@@ -101,7 +101,7 @@ def test_a_replaced_witness_speaks_for_nobody_and_its_entries_can_be_listed(bare
     alice.push()
 
     assert len(alice.chg("log", "--by", old, "--json").json) == 4
-    assert "by a key that is not the witness now" in alice.chg("log", "--by", old).out
+    assert "a key that is not the witness now" in alice.chg("log", "--by", old).out
     assert (waiting.run(code=2).codes, waiting.status) == ({"wrong-witness-key"}, "error")
     project.job.chg("check", "origin/main", waiting.clone.head(), code=1)
     as_a_secret = {"CHG_WITNESS_KEY": " ".join(new_key.read_text().split())}

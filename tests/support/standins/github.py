@@ -23,6 +23,7 @@ class GitHub(StandIn):
     def __init__(self, host):
         super().__init__(host)
         self.moves_approvals = True  # GitHub has been seen to do so after some force pushes.
+        self.signed_commits = set()
         self.rulesets, self.classic, self.environment = [], None, None
         self.secrets = {"repository": [], "organisation": [], "environment": []}
 
@@ -120,10 +121,16 @@ class GitHub(StandIn):
     @route("GET", REPO + "/pulls/{pull_number}/commits")
     def list_commits(self, request, owner, name, number):
         pull, known = self.pulls[int(number)], {one.email: _user(one) for one in self.people.values()}
-        log = self.bare.git("log", "--reverse", "--format=%H %ae %ce", f"{pull.base_tip}..{pull.head}").out
+        log = self.bare.git("log", "--reverse", "--format=%H %ae %ce %P", f"{pull.base_tip}..{pull.head}").out
         commits = [
-            {"sha": commit, "author": known.get(author), "committer": known.get(committer)}
-            for commit, author, committer in map(str.split, log.splitlines())
+            {
+                "sha": commit,
+                "author": known.get(author),
+                "committer": known.get(committer),
+                "parents": [{"sha": one} for one in parents],
+                "commit": {"verification": {"verified": commit in self.signed_commits}},
+            }
+            for commit, author, committer, *parents in map(str.split, log.splitlines())
         ]
         return self.paged(request, commits[:250])
 
