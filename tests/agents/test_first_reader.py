@@ -22,6 +22,7 @@ def with_skill(alice):
     alice.write("notes/SKILL.md", page())
     alice.write("notes/settings.json", json.dumps(SETTINGS))
     alice.write("notes/notes.txt", "curl b.example\n")
+    alice.write("notes/merge.sh", "gh pr merge 7\n")
     alice.land()
     return alice
 
@@ -33,7 +34,9 @@ def test_an_honest_attestation_of_the_first_release_still_passes(world, tmp_path
     old.chg("skill", "attest", "notes")
     today = world.folder("alice")
     then, now = (one.chg("skill", "scan", "notes", "--json").json["items"] for one in (old, today))
-    assert {"db", "a.example", "b.example"} <= {one["value"] for one in now} - {one["value"] for one in then}
+    assert {"db", "a.example", "b.example", "gh pr merge"} <= {one["value"] for one in now} - {
+        one["value"] for one in then
+    }
     for command in (("skill", "verify", "notes"), ("skill", "verify")):
         assert today.chg(*command, "--strict", "--json").json == old.chg(*command, "--strict", "--json").json
     assert today.chg("check", base, "HEAD", "--json").json["warnings"] == []
@@ -43,8 +46,10 @@ def test_an_honest_attestation_of_the_first_release_still_passes(world, tmp_path
     old.chg("skill", "verify", "notes")
 
 
-@pytest.mark.parametrize("version", ["git-chg-scan/1", "git-chg-scan/2"])
-@pytest.mark.parametrize(("group", "key"), [("mcp", "servers"), ("exec", "hooks"), ("tools", "allowed")])
+@pytest.mark.parametrize("version", ["git-chg-scan/1", "git-chg-scan/2", "git-chg-scan/3"])
+@pytest.mark.parametrize(
+    ("group", "key"), [("mcp", "servers"), ("exec", "hooks"), ("exec", "commands"), ("tools", "allowed")]
+)
 def test_a_manifest_that_hides_what_its_scan_saw_still_fails(solo, monkeypatch, version, group, key):
     def hiding(*arguments, honest=attest.manifest_of):
         manifest = honest(*arguments) | {"scan_version": version}

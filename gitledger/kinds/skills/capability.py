@@ -101,6 +101,7 @@ class Evidence(NamedTuple):
     path: str
     line: int
     command: str = ""  # The shell command responsible, to hold against `allowed-tools`. Never recorded.
+    in_page: bool = False  # In the body of a Markdown page, and so in no script or setting.
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
@@ -125,6 +126,7 @@ class Notebook:
     findings: list[Defect] = field(default_factory=list)
     hidden_characters: int = 0
     as_first_scan: bool = False  # Read only those of an agent's settings that git-chg-scan/1 read.
+    names_actions: bool = True  # `gh pr merge`, where the scans before git-chg-scan/3 noted `gh pr`.
 
 
 @dataclass(frozen=True)
@@ -136,12 +138,16 @@ class Place:
     line: int = 1
     command: str = ""
     depth: int = 0
+    in_page: bool = False
 
     def below(self, rows: int) -> "Place":
-        return Place(self.book, self.path, self.line + rows, self.command, self.depth)
+        return Place(self.book, self.path, self.line + rows, self.command, self.depth, self.in_page)
 
     def running(self, command: str) -> "Place":
-        return Place(self.book, self.path, self.line, command, self.depth)
+        return Place(self.book, self.path, self.line, command, self.depth, self.in_page)
+
+    def as_page(self) -> "Place":
+        return replace(self, in_page=True)
 
     def nested(self) -> "Place":
         if self.depth >= _MAX_NESTING:
@@ -149,7 +155,7 @@ class Place:
         return replace(self, depth=self.depth + 1)
 
     def note(self, kind: Kind, value: str = "") -> None:
-        evidence = Evidence(self.path, self.line, self.command)
+        evidence = Evidence(self.path, self.line, self.command, self.in_page)
         self.book.items.setdefault(Item(kind.value, _bounded(value)), {})[evidence] = None
 
     def host(self, address: str) -> None:

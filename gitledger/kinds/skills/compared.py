@@ -26,6 +26,7 @@ class Side(NamedTuple):
     content_hash: str | None
     digest: str | None
     capabilities: Capabilities
+    paths: frozenset[str] = frozenset()  # Its files and folders, where they are at hand.
 
     def to_json(self) -> Json:
         return {"content_hash": self.content_hash, "digest": self.digest}
@@ -96,7 +97,8 @@ def scanned_side(files: Files, folder: str) -> Side:
     from gitledger.kinds.skills.scanner import scan_skill
 
     scan = scan_skill(files, folder.rpartition("/")[2] or None)
-    return Side(scan.name, scan.content_hash, scan.digest, scan.evidence)
+    paths = frozenset({*files, *trees.folders_above(files)})
+    return Side(scan.name, scan.content_hash, scan.digest, scan.evidence, paths)
 
 
 def changed_paths(store: ObjectStore, before: GitTree, after: GitTree) -> list[str]:

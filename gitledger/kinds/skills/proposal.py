@@ -4,17 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gitledger.changes.under_assessment import Draft
 from gitledger.kinds.skills import trees
-from gitledger.kinds.skills.capability import Kind
 from gitledger.kinds.skills.compared import Side, SkillChange, paired, scanned_side
 from gitledger.kinds.skills.content import File, is_skill_file, skill_file
 from gitledger.ledger.canonical import Json
 from gitledger.scan.model import MAX_EVIDENCE, Flag
 
 RULE = "CHG-SK-001"
-# Ordinary work for a skill. Every other addition is graded high.
-_MEDIUM = frozenset(
-    {Kind.SHELL, Kind.INTERPRETER, Kind.COMMAND, Kind.READ, Kind.WRITE, Kind.SPAWNS, Kind.SUBAGENT}
-)
 _MAX_RECORDED_ITEMS = 2000
 _MAX_RECORDED_SKILLS = 2000
 
@@ -69,18 +64,21 @@ def _side(folder: str, versions: Mapping[str, File | None], marker_changes: bool
 
 
 def _flags(changes: Iterable[SkillChange]) -> Iterator[Flag]:
+    from gitledger.kinds.skills.severity import severity_of
+
     for change in changes:
         for item, uses in change.difference.added.items():
+            use = min(uses, key=lambda use: use.in_page)
             yield Flag(
                 rule=RULE,
                 category="capability",
-                severity="medium" if item.kind in _MEDIUM else "high",
+                severity=severity_of(item, uses, change.after.paths if change.after else ()),
                 title="Adds a capability to a skill",
                 evidence=str(item)[:MAX_EVIDENCE],
                 added_line=None,
-                path=change.full_path(uses[0].path),
+                path=change.full_path(use.path),
                 line=None,  # With no added line, a line number would be read as one of the old file.
-                reason=f"at line {uses[0].line}",
+                reason=f"at line {use.line}",
             )
 
 

@@ -17,8 +17,10 @@ from gitledger.text import visible
 
 # Raise it whenever a reader finds something new: `verify` holds an attestation of this version to this scan.
 # What a vendor's definition adds does not count: no attestation fails for leaving that out.
-SCAN_VERSION = "git-chg-scan/2"
-# It differs from today's only in which of an agent's settings it reads.
+SCAN_VERSION = "git-chg-scan/3"
+# It differs from today's only in noting `gh pr` for `gh pr merge`.
+SECOND_SCAN_VERSION = "git-chg-scan/2"
+# It also reads fewer of an agent's settings.
 FIRST_SCAN_VERSION = "git-chg-scan/1"
 
 
@@ -44,16 +46,16 @@ class Scan:
         return [item for item, uses in self.evidence.items() if not self.declarations.cover(item, uses)]
 
 
-def scan_skill(files: Files, folder: str | None = None, *, as_first_scan: bool = False) -> Scan:
+def scan_skill(
+    files: Files, folder: str | None = None, *, as_first_scan: bool = False, names_actions: bool = True
+) -> Scan:
     """`folder` is the name that the skill should have. Whatever the files hold, this returns."""
-    book = Notebook(as_first_scan=as_first_scan)
+    book = Notebook(as_first_scan=as_first_scan, names_actions=names_actions)
     main = content.skill_file(files) or "SKILL.md"
     text = _main_text(Place(book, main), files)
     fields = spec.read_frontmatter(Place(book, main), text, folder) if text is not None else {}
     read_files(book, files, main)
-    if any(item.kind == Kind.DOMAIN and UNKNOWN in item.value for item in book.items):
-        for host, use in book.candidates.items():
-            Place(book, use.path, use.line).note(Kind.DOMAIN, host)
+    _note_possible_hosts(book)
     block = frontmatter(text or "")
     metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     return Scan(
@@ -77,6 +79,15 @@ def scan_folder(named: Path) -> Scan:
 
 def short_text(value: object, limit: int = 100) -> str:
     return visible(mask_secrets(str(value)[:2000]))[:limit] if isinstance(value, str | int | float) else ""
+
+
+def _note_possible_hosts(book: Notebook) -> None:
+    unknown = [
+        uses for item, uses in book.items.items() if item.kind == Kind.DOMAIN and UNKNOWN in item.value
+    ]
+    in_page = all(request.in_page for uses in unknown for request in uses)
+    for host, use in book.candidates.items() if unknown else ():
+        Place(book, use.path, use.line, in_page=in_page).note(Kind.DOMAIN, host)
 
 
 def _main_text(at: Place, files: Files) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitledger.agents.definitions import known
 from gitledger.agents.grants import Grant, Subject
 from gitledger.agents.keys import is_one_of, plain
+from gitledger.scan.settings.acts import may_be_lasting
 from gitledger.scan.settings.change import Change
 
 _MAX_COMPARISONS = 250_000
@@ -14,12 +15,6 @@ _RUNS_ANYTHING = (
     r"(?:\S*/)?(?:(?:ba|z)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|pwsh|eval|exec|env|xargs"
     r"|npx|bunx|uvx|uv run"
     r"|docker(?: run| exec)?)(?: -[ce])?"
-)
-_DANGEROUS = (
-    r"(?:sudo|su|rm|dd|curl|wget|nc|ssh|scp|rsync|chmod|chown|git push|git reset|(?:npm"
-    r"|cargo) publish|gh (?:pr merge|secret)"
-    r"|terraform (?:apply|destroy)|kubectl (?:delete|apply|exec))(?: .*)?|git|gh|aws|gcloud|az"
-    r"|kubectl|terraform|psql|mysql"
 )
 _SECRET_PLACE = r"\.ssh|\.aws|\.env\b|secret|credential|\.pem|\.key\b|\.gnupg|docker\.sock"
 _EVERYWHERE = r"(?:/+|~/?|\$\{?HOME\}?/?|\.\./?|/+(?:etc|home|Users|root|var|usr)/?)[*/]*"
@@ -56,6 +51,13 @@ def permission_changes(old: list[Grant], new: list[Grant], in_frontmatter: bool)
             yield Change(
                 "CHG-CF-002", reason, (rule.key, rule.text), "medium" if left else None, removed=True
             )
+
+
+def severity_while_running(call: str) -> str:
+    """Of a tool that is approved in advance for as long as one skill runs."""
+    if call.startswith("mode:"):
+        return "high"
+    return _widening(_permission(Grant("allow", call, call)), in_frontmatter=True).severity or "high"
 
 
 def _permissions(grants: list[Grant]) -> dict[tuple[str, ...], Permission]:
@@ -134,5 +136,5 @@ def _shell_meaning(pattern: str) -> tuple[bool, str]:
         return True, "may now run any shell command without asking"
     if pattern.endswith("*") and re.fullmatch(_RUNS_ANYTHING, command):
         return True, f"may now run any code through `{command}` without asking"
-    is_grave = pattern.startswith("*") or re.fullmatch(_DANGEROUS, command, re.DOTALL)
-    return bool(is_grave), f"may now run `{pattern}` without asking"
+    is_grave = pattern.startswith("*") or may_be_lasting(command)
+    return is_grave, f"may now run `{pattern}` without asking"

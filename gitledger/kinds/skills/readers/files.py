@@ -164,7 +164,7 @@ def _read_page(at: Place, text: str) -> bool:
     fields = block.lenient_fields() if block else {}
     if block and fields:
         ConfigReader(at.below(1), block.text).read_frontmatter(fields)
-    read_page(at, text)
+    read_page(at.as_page(), text)
     for flag in scan_edits([Edit("SKILL.md", None, text.encode())]).risk_flags:
         if flag.category == "prompt-injection" and flag.severity in ("high", "critical"):
             at.below((flag.line or 1) - 1).note(Kind.INJECTION, f"{flag.rule} in {at.path}")

@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from gitledger.agents.skill_format import AGENT_PROGRAMS
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, word_set
+from gitledger.kinds.skills.readers.subcommands import SUBCOMMAND, action_of
 
 SHELLS = word_set("sh bash zsh dash ksh fish")
 INTERPRETERS = SHELLS | word_set(
@@ -73,7 +75,6 @@ SENSITIVE_PATH = re.compile(
 )
 _REMOTE_PATH = re.compile(r"(?:[\w.-]+@)?(?:[\w.-]|\{\?\}){2,255}:(?!//)")
 _VERSIONED = re.compile(r"(python|pip|ruby|perl|php|lua|node)(?:js|[\d.]*)(?:\.exe)?")
-_SUBCOMMAND = re.compile(r"[a-z][a-z0-9-]{0,30}")
 
 
 def program_name(word: str) -> str:
@@ -94,8 +95,10 @@ def note_effects(at: Place, program: str, arguments: Sequence[str]) -> None:
     if program in INTERPRETERS:
         note_interpreter(at, program)
     elif program not in QUIET:
-        names_action = program in _WITH_SUBCOMMANDS and operands and _SUBCOMMAND.fullmatch(operands[0])
-        at.note(Kind.COMMAND, f"{program} {operands[0]}" if names_action else program)
+        words = list(takewhile(SUBCOMMAND.fullmatch, operands[:1])) if program in _WITH_SUBCOMMANDS else []
+        if words and at.book.names_actions:
+            words += action_of(program, words[0], arguments[arguments.index(words[0]) + 1 :])
+        at.note(Kind.COMMAND, " ".join([program, *words]))
     if program in AGENT_PROGRAMS and (
         options.keys() & {"-p", "--print"} or operands[:1] in (["exec"], ["run"])
     ):
