@@ -19,12 +19,16 @@ def default_govern() -> list[str]:
 def change_type(path: str, in_skill: bool = False) -> str:
     """The change/1.0 type of an edit to `path`. `in_skill`: a folder above it holds a SKILL.md."""
     path = path.lower()
-    if re.search(_OUR_RULES, path) or is_among(path, known().policy_files):
+    if is_our_rules(path) or is_among(path, known().policy_files):
         return "policy_change"
     if in_skill or is_among(path, ["SKILL.md", *known().skill_folders]):
         return "skill_update"
     is_config = is_among(path, known().config_files) or re.search(_HOOK_SCRIPT, path)
     return "config_change" if is_config and not is_among(path, known().prompt_folders) else "prompt_edit"
+
+
+def is_our_rules(path: str) -> bool:
+    return bool(re.search(_OUR_RULES, path))
 
 
 def is_among(path: str, patterns: Iterable[str]) -> bool:

@@ -24,6 +24,7 @@ from gitledger.git.worktree import dirty_paths
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.layout import LAYOUTS
+from gitledger.ledger.record import Record
 from gitledger.ledger.schema import RISK_LEVELS
 from gitledger.text import plural
 
@@ -167,12 +168,19 @@ def _runs_note(runs: list[ReviewRun]) -> Iterator[Finding]:
         yield Finding("review-runs", message, fix="`git chg report` lists them, with their commits' times")
 
 
+def _only_changes_rules(change: Record, view: View) -> bool:
+    """It needed the largest quorum, whatever its level."""
+    return bool(change.files) and all(map(view.layout.holds_rules, change.files))
+
+
 def _worse_today(stretch: View, tip: View, every: bool) -> Iterator[Finding]:
     """Unless `every`, it spares a change no longer in force that had approvals enough for any level."""
     in_force = {approved.set_by for approved in tip.state.approved.values()}
     for landing in stretch.events.landings:
         change = stretch.get(landing.change)
-        if change and (every or change.hash in in_force or could_need_more(stretch, change, landing)):
+        if not change or _only_changes_rules(change, stretch):
+            continue
+        if every or change.hash in in_force or could_need_more(stretch, change, landing):
             recorded = change.risk_level
             found = found_level(
                 stretch, change, stretch.events.rules_at_landing[change.hash], stretch.landing

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from gitledger.agents.paths import is_our_rules
 from gitledger.agents.plain_files import is_plain_config
 from gitledger.formats.config import config_format
 from gitledger.formats.diff import diff_lines
@@ -53,6 +54,10 @@ class FileScan:
             found += (config_findings if self._is_config else frontmatter_findings)(
                 self.path, self.old, self.new
             )
+        if is_our_rules(self.path):
+            from gitledger.scan.settings.compare import rules_findings
+
+            found += rules_findings(self.path, self.old, self.new)
         if not self._is_config:
             found += disarmed_guard(self.path, self.old, self.new)
         if not self.new.changed:

@@ -8,6 +8,8 @@ from gitledger.actions.scan.files import approved_rules, edits_of_files
 from gitledger.scan.engine import check_profile, scan_edits
 from gitledger.scan.model import ScanResult
 
+_ADDS_A_KEY = "CHG-CF-015"  # A key that is merely there was not added.
+
 
 class Scanned(NamedTuple):
     results: list[ScanResult]  # One for each line of a batch, and otherwise one in all.
@@ -22,7 +24,8 @@ def scan_files(folder: Path | None, paths: Sequence[Path] = (), profile: str | N
     rules = approved_rules(folder)
     edits = edits_of_files(folder or Path(), paths, rules.trust)
     each = [scan_edits([edit], team=rules.team, profile=profile) for edit in edits]
-    return Scanned([ScanResult.of(flag for one in each for flag in one.risk_flags)], len(each), rules.warning)
+    flags = [flag for one in each for flag in one.risk_flags if flag.rule != _ADDS_A_KEY]
+    return Scanned([ScanResult.of(flags)], len(each), rules.warning)
 
 
 def scan_change(

@@ -67,6 +67,12 @@ def frontmatter_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hi
     yield from _placed(changes, old, new)
 
 
+def rules_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
+    from gitledger.scan.settings.our_rules import rules_changes
+
+    return _placed(rules_changes(path, old.text, new.text), old, new)
+
+
 def _as_declared(change: Change) -> Change:
     """A new skill or command has to name its tools. Only a wildcard for everything stays high."""
     if change.rule != "CHG-CF-001" or re.search(r"(?:^|\()\*\)?$", change.marks[-1]):
