@@ -53,6 +53,11 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", visible(text))
 
 
+def level_in_words(level: str) -> str:
+    """A bare "none" would read as "safe"."""
+    return "none (no rule matched)" if level == "none" else level
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 

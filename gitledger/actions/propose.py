@@ -9,7 +9,8 @@ from gitledger.actions.writing import writing
 from gitledger.changes import propose as proposing
 from gitledger.changes import unfinished_revert
 from gitledger.changes.advice import how_to_get_approved
-from gitledger.changes.crossing import Crossing, crossing
+from gitledger.changes.crossing import Crossing, crossing, policies_around
+from gitledger.changes.delegation import delegated_levels, delegation_warning
 from gitledger.changes.draft import Details
 from gitledger.changes.governing import governing_all_it_leads_to
 from gitledger.changes.pending import Workspace
@@ -36,6 +37,7 @@ class Proposal(NamedTuple):
     lacking: tuple[str, ...]  # In words, what it needs before it is approved.
     next_step: str  # Empty where nothing is left to do.
     crossing: Crossing | None = None
+    warning: str = ""
 
 
 def propose(
@@ -144,7 +146,15 @@ def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
         next_step = how_to_get_approved(change, ledger.trust, committed=committed)
     elif change.files and not proposed.files_committed:
         next_step = f"git chg apply {change.change_id}"
-    return Proposal(entry, proposed.notes, lacking, next_step, crossing(ledger, write.with_added(), change))
+    crossed = crossing(ledger, write.with_added(), change)
+    return Proposal(entry, proposed.notes, lacking, next_step, crossed, _new_delegation(write, change))
+
+
+def _new_delegation(write: Write, change: Record) -> str:
+    if not (policies := policies_around(write.ledger, write.with_added(), change)):
+        return ""
+    before, after = map(delegated_levels, policies)
+    return f"once this lands, {delegation_warning(after)}" if {*after} - {*before} else ""
 
 
 def plan_fields(write: Write, plan: str | None, completes: bool, replaces: Record | None) -> Json:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gitledger.changes.contents import content_set_by
 from gitledger.errors import ChgError
-from gitledger.gate.policy import parse_policy
+from gitledger.gate.policy import Policy, parse_policy
 from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.trust import rules_text
 from gitledger.git.ledger import Ledger
@@ -18,18 +18,25 @@ class Crossing(NamedTuple):
     leaving: list[str]
 
 
-def crossing(ledger: Ledger, records: RecordStore, change: Record) -> Crossing | None:
-    """Among the files of the commit where it landed, or else of this one. None for any other change."""
-    layout, file = ledger.layout, change.files.get(ledger.layout.policy)
-    if file is None:
-        return None
+def policies_around(ledger: Ledger, records: RecordStore, change: Record) -> list[Policy]:
+    """The policy before and after a change that edits it. Otherwise, none."""
+    path = ledger.layout.policy
+    if (file := change.files.get(path)) is None:
+        return []
     try:
         texts = (
-            content_set_by(ledger.view, records, set_by, layout.policy, version) or b""
+            content_set_by(ledger.view, records, set_by, path, version) or b""
             for set_by, version in ((file.base, file.before), (change.hash, file.after))
         )
-        policies = [parse_policy(rules_text(layout.policy, text)) for text in texts]
+        return [parse_policy(rules_text(path, text)) for text in texts]
     except ChgError:  # Then it cannot land, and its state says why.
+        return []
+
+
+def crossing(ledger: Ledger, records: RecordStore, change: Record) -> Crossing | None:
+    """Among the files of the commit where it landed, or else of this one. None for any other change."""
+    layout, policies = ledger.layout, policies_around(ledger, records, change)
+    if not policies:
         return None
     landing = ledger.landing(change.hash)
     tree = ledger.source.store.tree(landing.commit) if landing else ledger.view.tree

@@ -34,6 +34,7 @@ exclude = {exclude}
 exempt = []
 
 # Approvals needed, by risk level. 0 delegates a level to registered proposers.
+# "none" means that no rule of the scanner matched. A risky edit can be rated so.
 [approvals]
 none = 1
 low = 1

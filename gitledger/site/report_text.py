@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from gitledger.formats.tables import text_table
 from gitledger.ledger.canonical import Json
 from gitledger.site.report import DELEGATED, REVIEWED, SELF_APPROVED
-from gitledger.text import markdown_text, plural, visible
+from gitledger.text import level_in_words, markdown_text, plural, visible
 
 _SECTIONS = {
     SELF_APPROVED: ("Self-approved", "The proposer's own approval was needed to make up the quorum."),
@@ -177,7 +177,7 @@ def _reviewers(terms: list[Json]) -> list[str]:
 
 def _waiting(changes: list[Json]) -> list[str]:
     rows = [
-        (one["change_id"], one["status"], one["risk_level"], one["proposer"], one["target"])
+        (one["change_id"], one["status"], level_in_words(one["risk_level"]), one["proposer"], one["target"])
         for one in changes
     ]
     meaning = "Changes that have not landed yet, on any fetched branch."
@@ -224,7 +224,7 @@ def _landings(report: Json, authority: str) -> list[str]:
     who, heading = ("delegated_by", "Delegated by") if authority == DELEGATED else ("approvers", "Approvers")
     rows = [
         (
-            *(one["landed_at"], one["change_id"], ", ".join(one["paths"]), one["risk_level"]),
+            *(one["landed_at"], one["change_id"], ", ".join(one["paths"]), level_in_words(one["risk_level"])),
             one["proposer"] + (f" (agent {one['agent']})" if one["agent"] else ""),
             *(", ".join(one[who]), one["commit"], _one_line(one["rationale"]), ", ".join(one["notes"])),
         )

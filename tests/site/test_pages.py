@@ -37,6 +37,7 @@ def test_every_page_fits_a_phone_and_asks_for_nothing_outside(visitor, story):
 def test_the_timeline_is_searched_and_filtered_and_the_address_keeps_that(visitor, story):
     visitor.open(story.site, "?page=changes")
     assert len(visitor.texts(".timeline li")) == story.built.json["changes"]
+    assert set(visitor.texts(".risk.none")) == {"no rule matched"}
     visitor.page.fill("[name=q]", "REFUND.py bob")
     assert visitor.texts(".what > a") == ["Call the payments API for refunds"]
     visitor.page.fill("[name=q]", "")

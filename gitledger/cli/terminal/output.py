@@ -9,7 +9,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple, TextIO, TypeVar
 
 from gitledger.cli.terminal import markers, screen
-from gitledger.text import visible
+from gitledger.text import level_in_words, visible
 
 _ANSI = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "alarm": "1;31"}
 _ANSI |= {"removed": "7;31", "added": "7;32"}
@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 
 
 def risk(level: str) -> Styled:
-    return Styled(level, _RISK_STYLES.get(level, "dim"))
+    return Styled(level_in_words(level), _RISK_STYLES.get(level, "dim"))
 
 
 def say(*parts: Part) -> None:

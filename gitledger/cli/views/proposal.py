@@ -11,6 +11,8 @@ from gitledger.scan.model import Flag
 def _print_notes(proposal: Proposal) -> None:
     for note in proposal.notes:
         tell(Styled("note: ", "yellow"), note)
+    if proposal.warning:
+        tell(Styled("warning: ", "yellow"), proposal.warning, " [delegated-to-scanner]")
 
 
 def _print(proposal: Proposal) -> None:

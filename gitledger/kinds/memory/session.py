@@ -24,7 +24,7 @@ from gitledger.ledger.schema import APPROVED
 from gitledger.ledger.signers import person
 from gitledger.ledger.versions import FILE
 from gitledger.scan.secrets import find_secrets
-from gitledger.text import with_unix_newlines
+from gitledger.text import level_in_words, with_unix_newlines
 
 MAX_TEXT = 20_000
 MAX_LINE = 1000
@@ -137,8 +137,9 @@ class Session:
         trust = self.write.ledger.trust
         lacking = "; ".join(judge(proposal, self.write.with_added(), trust).lacking)
         return (
-            f"agents get this once {proposal.change_id} (risk {proposal.risk_level}) is approved. It needs "
-            f"{lacking}. Next: {how_to_get_approved(proposal, trust, committed=False)}"
+            f"agents get this once {proposal.change_id} (risk {level_in_words(proposal.risk_level)}) "
+            f"is approved. It needs {lacking}. "
+            f"Next: {how_to_get_approved(proposal, trust, committed=False)}"
         )
 
     def commit(self, subject: str, body: str = "") -> None:

@@ -55,7 +55,7 @@ function filtered(query, fields, draw) {
 const searchField = (placeholder) => elWith("input", { type: "search", name: "q", title: "Search", placeholder });
 const dayField = (name, title) => elWith("input", { type: "date", name, title });
 const choiceField = (name, title, values) =>
-  elWith("select", { name, title }, ["", ...values].map((value) => elWith("option", { value }, value.replace("_", " ") || "any")));
+  elWith("select", { name, title }, ["", ...values].map((value) => elWith("option", { value }, levelInWords(value).replace("_", " ") || "any")));
 const matchCount = (count, noun) => elWith("p.muted", { role: "status" }, plural(count, noun));
 
 function hasEveryWord(typed, texts) {

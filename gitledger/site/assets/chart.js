@@ -42,11 +42,11 @@ function riskChart(days) {
       const height = (100 * count) / tallest;
       return count > 0 && svg("rect", { class: RISK_LEVELS[level], x: place + 0.14, y: (top -= height), width: 0.72, height });
     });
-    const parts = counts.flatMap((count, level) => (count ? [`${number(count)} ${RISK_LEVELS[level]}`] : []));
+    const parts = counts.flatMap((count, level) => (count ? [`${number(count)} ${levelInWords(RISK_LEVELS[level])}`] : []));
     return svg("g", {}, svg("title", {}, `${label}: ${parts.join(", ") || "no change"}`), blocks);
   });
   const frame = { viewBox: `0 0 ${bars.length} 100`, preserveAspectRatio: "none", role: "img" };
-  const figures = table([unit.name, ...RISK_LEVELS], bars, ({ label, counts }) => [label, ...counts.map(number)]);
+  const figures = table([unit.name, ...RISK_LEVELS.map(levelInWords)], bars, ({ label, counts }) => [label, ...counts.map(number)]);
   return [
     el("p.legend", RISK_LEVELS.map((level) => link({ page: "changes", risk: level }, riskBadge(level)))),
     el("div.chart",

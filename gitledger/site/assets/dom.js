@@ -44,7 +44,9 @@ const shortHash = (hash, length = 10) => elWith("code", { title: visible(asText(
 const prose = (text) => elWith("p.prose", { dir: "auto" }, asText(text).replaceAll("\r\n", "\n"));
 const badge = (text, tone = "plain") => el(`span.badge.${tone}`, text);
 const statusBadge = (word) => badge(asText(word).replaceAll("_", " ").toLowerCase(), STATUS_TONES.get(word));
-const riskBadge = (level) => el(`span.risk.${RISK_LEVELS.includes(level) ? level : "none"}`, level);
+// A bare "none" would read as "safe".
+const levelInWords = (level) => (level === "none" ? "no rule matched" : level);
+const riskBadge = (level) => el(`span.risk.${RISK_LEVELS.includes(level) ? level : "none"}`, levelInWords(level));
 const card = (title, ...children) => el("section.card", title && el("h2", title), ...children);
 const empty = (text) => el("p.muted", text);
 const heading = (title, ...below) => el("div.heading", el("h1", title), below.length > 0 && el("p.muted", ...below));
