@@ -30,6 +30,10 @@ class Definition:
     searched_folders: Sequence[str] = ()  # A rule in a folder below one of these counts as if it lay in it.
     server_files: Sequence[str] = ()  # May list servers with no key above them. A plan may add one here.
     permission_files: Sequence[str] = ()  # Where a plan may add a permission.
+    # In one of these `files`, a change that no rule grades is flagged, unless its key is among the `inert`.
+    settings_files: Sequence[Mapping[str, Any]] = ()
+    tool_switch_files: Sequence[str] = ()  # There `tools` is a table from a tool to true or false.
+    comma_matcher_files: Sequence[str] = ()  # There a hook's matcher may be a list with commas.
 
     project_files: Sequence[str] = ()  # Most projects have them, so a script that names one only mentions it.
     docs_folders: Sequence[str] = ()
@@ -49,27 +53,38 @@ class Definition:
     url_keys: Sequence[str] = ()  # In a server or a handler, the address.
     trust_keys: Sequence[str] = ()  # In a server, `true` approves all its tools.
     server_inputs: Sequence[str] = ()  # In a server, what is handed to it. `*` is any part of the key.
-    # A file that is one hook: the dotted keys of its `event`, `matcher` and `handler`.
+    server_keys: Sequence[str] = ()  # Its other keys that give it nothing more.
+    hook_keys: Sequence[str] = ()  # In a handler, those that `Hook` reads or that change nothing it does.
+    # A table that is one hook: the dotted keys of its `event`, `matcher` and `handler`. It is the whole file,
+    # or each item of the list `within`.
     hook_forms: Sequence[Mapping[str, str]] = ()
     guard_events: Sequence[str] = ()  # How the name of an event starts if its hook can block.
     notice_events: Sequence[str] = ()  # Events that start so, and yet cannot block.
+    granting_events: Sequence[str] = ()  # A hook on one answers a prompt in the user's place.
 
     # Other programs that a config starts, as key patterns.
     helpers: Sequence[str] = ()
     trusted_helpers: Sequence[str] = ()  # Its output becomes a credential or a tool.
+    argument_lists: Sequence[str] = ()  # Those helpers whose list is one command, and not one in each item.
     plugin_sources: Sequence[str] = ()
 
     # Permissions, as key patterns.
     allow: Sequence[str] = ()
     ask: Sequence[str] = ()
     deny: Sequence[str] = ()
+    only: Sequence[str] = ()  # All that may be used. Without the list, anything may.
+    idle_hooks: Sequence[str] = ()  # Each item is a hook that does not run.
+    idle_instructions: Sequence[str] = ()  # Each item names instructions that are not loaded.
+    inert: Sequence[str] = ()  # In any file of settings, they let an agent do nothing more.
+    never_inert: Sequence[str] = ()  # Exceptions to those, and to a file's own.
     # What a list holds, where that is not tools such as `Bash(git log:*)`.
     lists_of_commands: Sequence[str] = ()
     lists_of_paths: Sequence[str] = ()
     lists_of_hosts: Sequence[str] = ()
     lists_of_unasked_tools: Sequence[str] = ()  # A server's tools that run with no prompt.
     lists_outside_sandbox: Sequence[str] = ()
-    effect_tables: Sequence[str] = ()  # From a tool, and perhaps a pattern, to "allow", "ask" or "deny".
+    # From a tool, and perhaps a pattern, to "allow", "ask" or "deny". The last rule that matches decides.
+    effect_tables: Sequence[str] = ()
     approval_tables: Sequence[str] = ()  # From a pattern to true or false.
     modes: Sequence[str] = ()  # How much the agent may do without asking.
     asking_modes: Sequence[str] = ()  # The values of those that grant nothing.

@@ -13,6 +13,7 @@ from gitledger.agents.keys import Setting, any_key, is_one_of, matches, plain
 from gitledger.agents.programs import Server
 
 EFFECTS = ("allow", "ask", "deny")
+_APPROVES = ("approve", "approverequest", "approveresponse")
 _ONLY_SAYS_EFFECT = r"\.(?:allow|deny|ask|(?:dis)?allowed(?:tools)?)$"
 
 
@@ -34,6 +35,7 @@ class Grant(NamedTuple):
     scope: str = ""  # The list that it is in, without the word for its effect.
     subject: Subject = Subject.TOOL
     is_guess: bool = False  # No vendor is known to have this list.
+    is_ordered: bool = False  # A later rule of its scope outranks it.
 
 
 class _List(NamedTuple):
@@ -51,6 +53,12 @@ def grants_in(settings: Sequence[Setting], servers: Sequence[Server]) -> Iterato
             yield from _stated_by(setting, owners.get(id(setting.table), []))
 
 
+def is_permission(setting: Setting) -> bool:
+    """Whether it is an item of a list or a table of permissions. A mode is not."""
+    stated = _stated_by(setting, []) if _may_grant(setting.name) else ()
+    return any(grant.subject is not Subject.SWITCH for grant in stated)
+
+
 def effect_of(name: str) -> str:
     """The effect of the list with this name. It is empty for any other setting."""
     return found.effect if (found := _list_named(name)) else ""
@@ -61,8 +69,9 @@ def _stated_by(setting: Setting, servers: list[str]) -> Iterator[Grant]:
     if value in EFFECTS and re.search(_in_effect_table(), name):
         yield _from_effect_table(keys, value)
     elif isinstance(value, bool):
-        if len(keys) > 1 and matches(f".{plain(keys[-2])}", known().approval_tables):
-            yield _from_approval_table(setting)
+        rule = keys[:-1] if setting.last in _APPROVES else keys
+        if len(rule) > 1 and matches(f".{plain(rule[-2])}", known().approval_tables):
+            yield _from_approval_table(plain(".".join(rule[:-1])), rule[-1], value)
         elif value and is_one_of(keys[-1], known().trust_keys):
             for server in servers:
                 yield Grant("allow", tools.mcp_tool(server, "*"), server, keys[-1], subject=Subject.SWITCH)
@@ -90,15 +99,14 @@ def _from_effect_table(keys: tuple[str, ...], effect: str) -> Grant:
     at = next((at for at, key in enumerate(keys) if is_one_of(key, known().effect_tables)), 0)
     tool, pattern = [*keys[at + 1 :], "*", "*"][:2]
     text, scope = tool if pattern == "*" else f"{tool}({pattern})", ".".join(keys[:at])
-    return Grant(effect, text, text, keys[-1], scope)
+    return Grant(effect, text, text, keys[-1], scope, is_ordered=True)
 
 
-def _from_approval_table(setting: Setting) -> Grant:
-    """VS Code's `"chat.tools.terminal.autoApprove": {"git": true}`."""
-    name, key = setting.name, setting.keys[-1]
+def _from_approval_table(name: str, key: str, approves: bool) -> Grant:
+    """VS Code's `"chat.tools.terminal.autoApprove": {"git": true}`, or `{"git": {"approve": true}}`."""
     tool = tools.SHELL if "terminal" in name else tools.FETCH if "urls" in name else tools.EDIT
     pattern = "*" if re.fullmatch(r"/\^?\.[*+]\$?/\w*", key) else key + "*" * (tool == tools.SHELL)
-    return Grant("allow" if setting.value else "ask", f"{tool}({pattern})", f"{tool}({pattern})", key)
+    return Grant("allow" if approves else "ask", f"{tool}({pattern})", f"{tool}({pattern})", key)
 
 
 @lru_cache(maxsize=1024)

@@ -19,6 +19,10 @@ class Setting(NamedTuple):
     table: Any = None  # The mapping that has its last key.
 
     @property
+    def dotted(self) -> str:
+        return ".".join(self.keys)
+
+    @property
     def last(self) -> str:
         return self.name.rpartition(".")[2]
 

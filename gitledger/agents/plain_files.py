@@ -7,7 +7,7 @@ from gitledger.agents.definitions import known
 from gitledger.agents.paths import is_among
 
 _PREFIX_RULE = r"prefix_rule\s*+\(((?:\"[^\"\n]*+\"|'[^'\n]*+'|[^()\"'])*+)\)"
-_EFFECTS = {"allow": "allow", "prompt": "ask", "ask_user": "ask", "forbidden": "deny", "deny": "deny"}
+_EFFECTS = {"allow": "allow", "prompt": "ask", "forbidden": "deny"}
 
 
 def is_plain_config(path: str) -> bool:
@@ -25,20 +25,6 @@ def parse_plain(path: str, text: str) -> Any:
         return _prefix_rules("\n".join(lines))
     shown = [line[1:] for line in lines if line.startswith("!")]
     return {"blocked": [line for line in lines if not line.startswith("!")], "allowRead": shown}
-
-
-def with_policy_rules(data: Any) -> Any:
-    """Gemini's `[[rule]]` tables as allow, ask and deny lists."""
-    rules = data.get("rule") if isinstance(data, dict) else None
-    if not isinstance(rules, list):
-        return data
-    lists: dict[str, list[str]] = {}
-    for rule in rules:
-        if isinstance(rule, dict) and (effect := _EFFECTS.get(str(rule.get("decision")))):
-            prefixes = rule.get("commandPrefix") or rule.get("commandRegex") or rule.get("argsPattern") or ""
-            for prefix in prefixes if isinstance(prefixes, list) else [prefixes]:
-                lists.setdefault(effect, []).append(f"{rule.get('toolName', '*')}({prefix} *)")
-    return data | {"rule": lists} if lists else data
 
 
 def _prefix_rules(text: str) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from gitledger.agents import tools
 from gitledger.agents.definitions import known
 from gitledger.agents.keys import (
     Setting,
@@ -65,16 +66,26 @@ class Hook(NamedTuple):
 
     @property
     def action(self) -> str:
-        """Its command, address or prompt."""
+        """Its command, address, prompt or tool."""
+        if self.table.get("type") == "mcp_tool":
+            return tools.mcp_tool(str(self.table.get("server")), str(self.table.get("tool")))
         action = " ".join(_argv(self.table)) or " ".join(self.urls) or self.table.get("prompt") or ""
         return str(action).strip()
 
     @property
-    def reach(self) -> str:
-        """The matcher, with whatever else narrows the calls that it can stop. Empty for all of them."""
-        condition = f" if {self.table['if']}" if self.table.get("if") else ""
-        in_background = " in the background" if self.table.get("async") is True else ""
-        return ("" if self.matcher in ("*", ".*") else self.matcher) + condition + in_background
+    def conditions(self) -> frozenset[str]:
+        """Whatever, beside the matcher, narrows the calls that it can stop."""
+        keys = ("if", "async", "asyncRewake", "once")
+        return frozenset(f"{key} {self.table[key]}" for key in keys if self.table.get(key))
+
+    @property
+    def fails_closed(self) -> bool:
+        return self.table.get("failClosed") is True or self.table.get("onFailure") == "block"
+
+    @property
+    def timeout(self) -> float | None:
+        given = (self.table.get(key) for key in ("timeout", "timeoutSec", "timeout_ms"))
+        return next((value for value in given if isinstance(value, int | float)), None)
 
     @property
     def starts_agent(self) -> bool:
@@ -104,10 +115,12 @@ def hooks_in(data: Any) -> Iterator[Hook]:
             found = list(_handlers(str(event), "", handlers)) or [Hook(str(event), "", {}, [], [])]
             yield from (hook._replace(is_guess=is_nested) for hook in found)
     for form in known().hook_forms:
-        if isinstance(handler := _at(data, form["handler"]), dict):
-            event, matcher = (" ".join(strings(_at(data, form[part]))) for part in ("event", "matcher"))
-            hooks = _handlers(event or form["handler"], matcher, handler)
-            yield from (hook._replace(is_guess=not event) for hook in hooks)
+        listed = _at(data, form["within"]) if "within" in form else [data]
+        for one in listed if isinstance(listed, list) else ():
+            if isinstance(handler := _at(one, form["handler"]), dict):
+                event, matcher = (" ".join(strings(_at(one, form[part]))) for part in ("event", "matcher"))
+                hooks = _handlers(event or form["handler"], matcher, handler, one.get("enabled") is False)
+                yield from (hook._replace(is_guess=not event) for hook in hooks)
 
 
 def _servers_at_top(data: Any, is_server_file: bool) -> Iterator[Server]:

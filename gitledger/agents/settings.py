@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from gitledger.agents.definitions import known
 from gitledger.agents.grants import Grant, effect_of, grants_in
 from gitledger.agents.keys import Setting, flattened, is_one_of, plain
-from gitledger.agents.plain_files import with_policy_rules
 from gitledger.agents.programs import Hook, Server, hooks_in, servers_in
+from gitledger.agents.rule_forms import in_usual_form
 
-_TELLING_WORD = r"(?i)tools|hooks|permission|mcp|approv|sandbox|\\[xu]"
+_TELLING_WORD = r"(?i)tools|hooks|permission|mcp|approv|sandbox|invocation|\\[xu]"
 _KEY = r"""(?<![\w-])([\w-]++)["']?[ \t]*+:"""
 
 
@@ -22,7 +22,7 @@ class Settings(NamedTuple):
 
 def settings(path: str, data: Any) -> Settings:
     """`data` is what was parsed, of any shape."""
-    data = with_policy_rules(data)
+    data = in_usual_form(path, data)
     values = list(flattened(data))
     servers = list(servers_in(data, is_server_file(path)))
     return Settings(values, servers, list(hooks_in(data)), list(grants_in(values, servers)))

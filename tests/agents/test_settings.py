@@ -47,6 +47,7 @@ def samples():
         )
     for form in every.hook_forms:
         config = nested(form["event"], "saved") | nested(form["handler"], RUNS)
+        config = {form["within"]: [config]} if "within" in form else config
         yield form["handler"], config, hook, "hooks=saved", "route"
     for key in every.allow:
         yield key, nested(key, ["sample"]), grant, "sample", "policy"

@@ -1,13 +1,32 @@
 """Weakening the ledger's own rules is high, and is put in words."""
 
+import base64
+
 import pytest
 
-from gitledger.gate.policy import Owners, Policy
-from gitledger.scan.settings.policies import OWNERS, POLICY, fields
+from gitledger.gate.policy import ForgeRules, Owners, Policy
+from gitledger.ledger.sshsig import fingerprint
+from gitledger.scan.settings.policies import FORGE, OWNERS, POLICY, fields
 from tests.scan.support import scan
 
 PATH = "ledger/policy.toml"
-STRICT = """format = 2
+WITNESS, OTHER_KEY = (
+    base64.b64encode(b"\0\0\0\x0bssh-ed25519\0\0\0 " + bytes.fromhex(point)).decode()
+    for point in (  # From RFC 8032.
+        "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a",
+        "3d4017c3e843895a92b70aa74d1b7ebc9c982ccf2ec4968cc0cd55f12af4660c",
+    )
+)
+WITNESSED = f"""[forge]
+kind = "gitea"
+url = "https://git.example/shop"
+witness = "ssh-ed25519 {WITNESS}"
+personal_keys_from = "medium"
+
+[forge.accounts]
+"fay@x.example" = 7
+"""
+STRICT = f"""format = 2
 mode = "enforce"
 protected = ["main", "release/*"]
 govern = ["!prompts/old/", "prompts/", "AGENTS.md"]
@@ -26,6 +45,7 @@ critical = 2
 paths = ["prompts/pay/", "prompts/tax/"]
 reviewers = ["bob@x.example", "cy@x.example"]
 approvals = 2
+personal_keys = true
 
 [[rules]]
 id = "TEAM-001"
@@ -35,7 +55,8 @@ pattern = "billing"
 
 [regrade]
 CHG-PR-001 = "high"
-"""
+
+{WITNESSED}"""
 OWNED = STRICT[STRICT.index("[[owners]]") : STRICT.index("[[rules]]")]
 WEAKENINGS = [
     ('"enforce"', '"advise"', "from enforce to advise"),
@@ -68,6 +89,16 @@ WEAKENINGS = [
     ('"di@x.example"', '"di@x.example", "eve@x.example"', "eve@x.example becomes a reviewer"),
     ('["bob@x.example",', '["eve@x.example", "bob@x.example",', "eve@x.example becomes one"),
     (OWNED, OWNED + '[[owners]]\npaths = ["a"]\nreviewers = ["eve@x.example"]\n', "becomes an owner of a"),
+    ("personal_keys = true\n", "", "a witnessed review now does in place of their personal keys"),
+    ('keys_from = "medium"', 'keys_from = "high"', "a personal key only from high, and did from medium"),
+    ('personal_keys_from = "medium"\n', "", "a personal key at no level"),
+    ("[forge]", "[forge]\npersonal_keys_for_rules = false", "witness key can now change the policy"),
+    ("git.example", "git.example.net", "now those of https://git.example.net/shop"),
+    ('"gitea"', '"github"', "now read from github"),
+    (WITNESS, OTHER_KEY, f"{fingerprint(OTHER_KEY)} replaces {fingerprint(WITNESS)}"),
+    ("= 7", "= 8", "account 8 now speaks for fay@x.example, in place of account 7"),
+    ("= 7", '= 7\n"ann@x.example" = 9', "account 9 now speaks for ann@x.example"),
+    ('"fay@', '"ann@', "account 7 now speaks for ann@x.example"),
     ("exempt = []", "trusted = true", "cannot be compared"),
 ]
 
@@ -90,7 +121,7 @@ def test_a_stricter_a_reformatted_and_a_first_policy_raise_nothing():
     stricter = STRICT.replace("critical = 2", "critical = 3").replace('"main"', '"next", "main"')
     stricter = stricter.replace('"AGENTS.md"', '"AGENTS.md", "a/"').replace('tax/"', 'tax/", "b/"')
     reformatted = "# Ours.\n" + STRICT.replace(", ", ",\n  ").replace("ann@", "Ann@")
-    for before, after in ((STRICT, stricter), (STRICT, reformatted), ("", STRICT)):
+    for before, after in ((STRICT, stricter), (STRICT, reformatted), ("", STRICT.replace(WITNESSED, ""))):
         assert scan(after, before, PATH).risk_flags == []
 
 
@@ -98,8 +129,20 @@ def test_a_reviewer_who_leaves_is_medium():
     assert said(STRICT.replace(', "di@x.example"', ""), STRICT, severity="medium").startswith("di@x.example")
 
 
+def test_a_first_forge_is_high_for_its_key_and_each_account_and_its_end_is_medium():
+    without = STRICT.replace(WITNESSED, "")
+    reasons = said(STRICT, without)
+    assert f"reviews on https://git.example/shop: {fingerprint(WITNESS)}" in reasons
+    assert "account 7 now speaks for fay@x.example" in reasons and "change the policy" not in reasons
+    assert "change the policy" in said(
+        STRICT.replace("[forge]", "[forge]\npersonal_keys_for_rules = false"), without
+    )
+    assert scan(without, STRICT, PATH).risk_level == "medium"
+
+
 def test_every_field_has_a_line_and_one_without_is_still_reported():
     assert (list(POLICY), list(OWNERS)) == (list(Policy._fields), list(Owners._fields))
+    assert list(FORGE) == list(ForgeRules._fields)
     (change,) = fields({})(Owners(("a",), frozenset(), 1), Owners(("a",), frozenset(), 2))
     assert (change.reason, change.severity) == ("`approvals` changes", None)
 

@@ -14,6 +14,7 @@ from gitledger.agents.keys import flattened, plain_set
 from gitledger.agents.paths import agent_name, change_type
 from gitledger.agents.plain_files import is_plain_config, parse_plain
 from gitledger.agents.settings import Settings, may_hold_settings, settings
+from gitledger.agents.settings_files import is_settings_file
 from gitledger.formats.config import config_format, parse_config
 from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import Config, ConfigError
@@ -22,6 +23,7 @@ from gitledger.scan.settings.change import Change
 from gitledger.scan.settings.permissions import permission_changes
 from gitledger.scan.settings.programs import command_lines, program_changes
 from gitledger.scan.settings.switches import switch_changes
+from gitledger.scan.settings.ungraded import ungraded_changes
 from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.wording import wording_findings
 
@@ -46,6 +48,8 @@ def config_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
         Change("CHG-CF-010", f"the key {key} is given twice, and the last wins", (key, key)) for key in twice
     ]
     is_steering, was, now = _steers(path), settings(path, before.data), settings(path, after.data)
+    if is_settings_file(path) or (is_steering and (was.grants or now.grants)):
+        changes += ungraded_changes(path, was, now)
     for finding in _placed([*changes, *_changes(path, was, now)], old, new):
         # Any YAML may have an `endpoint` or an `allow` key.
         is_doubtful = not is_steering and finding.rule in ("CHG-CF-008", "CHG-CF-010", "CHG-CF-011")
@@ -128,15 +132,12 @@ def _parse_frontmatter(text: str) -> tuple[dict[Any, Any], list[Change]]:
 def _changes(path: str, old: Settings, new: Settings, in_frontmatter: bool = False) -> Iterator[Change]:
     yield from permission_changes(old.grants, new.grants, in_frontmatter)
     yield from switch_changes(path, old.values, new.values)
-    yield from program_changes(old, new)
+    yield from program_changes(path, old, new)
 
 
 def _tool_list_changes(before: Any, after: Any) -> list[Change]:
     """A subagent's `tools` is all that it may use. Without the key it may use every tool."""
-    old, new = (
-        [tool for setting in flattened(side or []) for tool in tools.split_tools(str(setting.value))]
-        for side in (before, after)
-    )
+    old, new = map(_listed_tools, (before, after))
     if old and after is None:
         return [
             Change(
@@ -152,6 +153,16 @@ def _tool_list_changes(before: Any, after: Any) -> list[Change]:
         Change("CHG-CF-001", f"may now use {tool}", (skill_format.TOOLS, tool), "medium")
         for tool in sorted(gained)
     ]
+
+
+def _listed_tools(listed: Any) -> list[str]:
+    """In a table, a tool is a key that is not set to false."""
+    names = (
+        setting.dotted if setting.value is True or setting.value is None else str(setting.value)
+        for setting in flattened(listed or [])
+        if setting.value is not False
+    )
+    return [tool for name in names for tool in tools.split_tools(name)]
 
 
 def _wording_of_values(before: Settings, after: Settings, new: EditSide) -> Iterator[Hit]:
@@ -206,7 +217,8 @@ def _locate(source: EditSide, marks: tuple[str, ...]) -> int | None:
     text, position = source.changed_text, -1
     for mark in marks:
         needle = max(re.split(r"[\"'\\\n]|[^ -~]", mark[:300]), key=len)
-        for attempt in (needle, max(needle.split(), key=len, default="")):
+        argument = needle.partition("(")[2].rstrip("* )")  # A rule of another form has no tool before it.
+        for attempt in (needle, argument, max(needle.split(), key=len, default="")):
             found = text.find(attempt, position + 1, position + 200_000) if attempt else -1
             if found >= 0:
                 position = found

@@ -19,6 +19,7 @@ _RUNS_ANYTHING = (
 _SECRET_PLACE = r"\.ssh|\.aws|\.env\b|secret|credential|\.pem|\.key\b|\.gnupg|docker\.sock"
 _EVERYWHERE = r"(?:/+|~/?|\$\{?HOME\}?/?|\.\./?|/+(?:etc|home|Users|root|var|usr)/?)[*/]*"
 _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
+_WAS = {"ask": "asked about", "deny": "denied"}
 
 
 class Permission(NamedTuple):
@@ -29,6 +30,11 @@ class Permission(NamedTuple):
     text: str
     key: str
     subject: Subject
+    rank: int | None  # Of two rules that match, the higher decides. Without ranks, the stricter does.
+
+
+_Key = tuple[str, str, str, str]
+_Rules = dict[_Key, Permission]
 
 
 def permission_changes(old: list[Grant], new: list[Grant], in_frontmatter: bool) -> Iterator[Change]:
@@ -36,21 +42,60 @@ def permission_changes(old: list[Grant], new: list[Grant], in_frontmatter: bool)
     gone = [rule for key, rule in before.items() if key not in after]
     added = [rule for key, rule in after.items() if key not in before]
     affordable = (len(gone) + 1) * len(after) <= _MAX_COMPARISONS
-    for rule in added:
-        narrows = affordable and any(was.effect == "allow" and _covers(was, rule) for was in gone)
-        if rule.effect == "allow" and not narrows:
-            yield _widening(rule, in_frontmatter)
+    widening = [
+        rule
+        for rule in added
+        if rule.effect == "allow"
+        and not (affordable and any(was.effect == "allow" and _covers(was, rule) for was in gone))
+    ]
+    yield from (_widening(rule, in_frontmatter) for rule in widening)
+    yield from _outranked(before, after, {rule[:4] for rule in widening})
     for rule in gone:
         if rule.effect == "allow":
             continue
-        covering = [_STRICTNESS[now.effect] for now in after.values() if affordable and _covers(now, rule)]
-        left = max(covering, default=0)
+        covering = (now for now in after.values() if affordable and _covers(now, rule))
+        left = max(((now.rank or 0, _STRICTNESS[now.effect]) for now in covering), default=(0, 0))[1]
         if left < _STRICTNESS[rule.effect]:
-            was = "denied" if rule.effect == "deny" else "asked about"
-            reason = f"{rule.text} is no longer {was}" + (", only asked about" if left else "")
+            reason = f"{rule.text} is no longer {_WAS[rule.effect]}" + (", only asked about" if left else "")
             yield Change(
                 "CHG-CF-002", reason, (rule.key, rule.text), "medium" if left else None, removed=True
             )
+
+
+def _outranked(before: _Rules, after: _Rules, flagged: set[_Key]) -> Iterator[Change]:
+    """Restrictions that a looser rule now decides over, where the order of rules is part of their meaning."""
+    ranked = [rule for rule in after.values() if rule.rank is not None]
+    restrictions = [rule for rule in ranked if rule.effect != "allow"]
+    if len(restrictions) * len(ranked) > _MAX_COMPARISONS:
+        yield Change("CHG-SC-001", "it has too many rules for their order to be compared", ())
+        return
+    for rule in restrictions:
+        for looser in (one for one in ranked if _decides_over(one, rule)):
+            was, was_looser = before.get(rule[:4]), before.get(looser[:4])
+            if was and was_looser and _decides_over(was_looser, was):
+                continue
+            is_whole = _covers(looser, rule)
+            if was and (is_whole or looser[:4] not in flagged):
+                now = "is no longer" if is_whole else "is not always"
+                reason = f"{rule.text} {now} {_WAS[rule.effect]}, as the rule for {looser.text} now decides"
+                severity = None if is_whole and looser.effect == "allow" else "medium"
+                yield Change("CHG-CF-002", reason, (looser.key,), severity)
+
+
+def _decides_over(looser: Permission, rule: Permission) -> bool:
+    if (looser.rank or 0) <= (rule.rank or 0) or _STRICTNESS[looser.effect] >= _STRICTNESS[rule.effect]:
+        return False
+    pairs = ((looser.tool, rule.tool), (looser.pattern, rule.pattern))
+    return looser.scope == rule.scope and all(_may_overlap(*pair) for pair in pairs)
+
+
+def _may_overlap(one: str, other: str) -> bool:
+    """Two patterns with wildcards are judged by how they start and end."""
+    if "*" not in one or "*" not in other:
+        return fits(one, other) or fits(other, one)
+    short, long = sorted((text.partition("*")[0] for text in (one, other)), key=len)
+    tail, long_tail = sorted((text.rpartition("*")[2] for text in (one, other)), key=len)
+    return long.startswith(short) and long_tail.endswith(tail)
 
 
 def severity_while_running(call: str) -> str:
@@ -60,26 +105,27 @@ def severity_while_running(call: str) -> str:
     return _widening(_permission(Grant("allow", call, call)), in_frontmatter=True).severity or "high"
 
 
-def _permissions(grants: list[Grant]) -> dict[tuple[str, ...], Permission]:
-    found = (_permission(grant) for grant in grants if grant.subject is not Subject.SWITCH)
+def _permissions(grants: list[Grant]) -> _Rules:
+    found = (_permission(grant, at) for at, grant in enumerate(grants) if grant.subject is not Subject.SWITCH)
     return {rule[:4]: rule for rule in found}
 
 
-def _permission(grant: Grant) -> Permission:
+def _permission(grant: Grant, at: int = 0) -> Permission:
     text = (grant.call if grant.subject is Subject.COMMAND else grant.text).strip()
     call = re.fullmatch(r"([\w*-]+)\((.*)\)", text, re.DOTALL)
     tool, pattern = call.groups() if call else (text, "*")
     pattern = re.sub(r"\*+", "*", re.sub(r"[: ]\*$", " *", pattern.strip())).removeprefix("./").strip() or "*"
-    return Permission(grant.effect, grant.scope, tool, pattern, grant.text, grant.key, grant.subject)
+    rank = at if grant.is_ordered else None
+    return Permission(grant.effect, grant.scope, tool, pattern, grant.text, grant.key, grant.subject, rank)
 
 
 def _covers(wide: Permission, narrow: Permission) -> bool:
-    if wide.scope != narrow.scope or not _fits(narrow.pattern, wide.pattern):
+    if wide.scope != narrow.scope or not fits(narrow.pattern, wide.pattern):
         return False
-    return _fits(narrow.tool, wide.tool) or narrow.tool.startswith((wide.tool + "__", wide.tool + "/"))
+    return fits(narrow.tool, wide.tool) or narrow.tool.startswith((wide.tool + "__", wide.tool + "/"))
 
 
-def _fits(text: str, pattern: str) -> bool:
+def fits(text: str, pattern: str) -> bool:
     """`*` stands for any text. `npm *` also covers a bare `npm`."""
     first, *middle = pattern.split("*")
     if not middle or not text.startswith(first):

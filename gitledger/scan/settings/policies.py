@@ -1,14 +1,15 @@
 """Two versions of our own policy, with each weakening put in words.
 
-`POLICY` has a line for each field of `Policy`, and `OWNERS` one for each field of `Owners`. A field with no
-line is reported whenever it changes, so a new key cannot pass unseen.
+`POLICY`, `OWNERS` and `FORGE` have a line for each field of `Policy`, `Owners` and `ForgeRules`. A field with
+no line is reported whenever it changes, so a new key cannot pass unseen.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from gitledger.gate.policy import Owners, Policy
+from gitledger.gate.policy import ForgeRules, Owners, Policy
 from gitledger.gate.team_rules import TeamRules
+from gitledger.ledger.sshsig import fingerprint
 from gitledger.scan.catalogue import load_catalogue
 from gitledger.scan.model import RANK
 from gitledger.scan.settings.change import Change
@@ -126,6 +127,40 @@ def _named(table: Owners) -> str:
     return table.paths[0] + (" and more" if table.paths[1:] else "")
 
 
+def _forge(old: ForgeRules | None, new: ForgeRules | None) -> Iterator[Change]:
+    if new is None:
+        says = "reviews on the forge no longer count, neither approvals nor requests for changes"
+        yield Change(WEAKENS, says, ("[forge]",), "medium", removed=True)
+        return
+    if old is None:
+        says = f"a new witness key speaks for reviews on {new.url}: {fingerprint(new.witness)}"
+        yield Change(EMPOWERS, says, (new.witness,))
+        old = new._replace(accounts={}, personal_keys_for_rules=True)
+    yield from fields(FORGE)(old, new)
+
+
+def _witness(old: str, new: str) -> Iterator[Change]:
+    says = f"another witness key speaks for every account: {fingerprint(new)} replaces {fingerprint(old)}"
+    yield Change(EMPOWERS, says, (new,))
+
+
+def _accounts(old: dict[str, int], new: dict[str, int]) -> Iterator[Change]:
+    for name, number in new.items():
+        if old.get(name) != number:
+            instead = f", in place of account {old[name]}" if name in old else ""
+            yield Change(EMPOWERS, f"the forge's account {number} now speaks for {name}{instead}", (name,))
+    for name in sorted(old.keys() - new.keys()):
+        says = f"{name} has no account any more, so can neither approve nor object on the forge"
+        yield Change(WEAKENS, says, (name,), "medium", removed=True)
+
+
+def _personal_keys(old: str | None, new: str | None) -> Iterator[Change]:
+    if old and (new is None or RANK[new] > RANK[old]):
+        now = f"only from {new}" if new else "at no level"
+        says = f"approvals need a personal key {now}, and did from {old}"
+        yield Change(WEAKENS, says, ("personal_keys_from",), removed=new is None)
+
+
 def _team_rules(old: TeamRules, new: TeamRules) -> Iterator[Change]:
     kept = {rule.id: rule for rule in new.rules}
     for rule in old.rules:
@@ -157,6 +192,18 @@ OWNERS: dict[str, Comparison] = {
     "paths": patterns("paths", "{} is taken from them"),
     "reviewers": each(gains("{} becomes one", EMPOWERS), loses("{} is no longer one")),
     "approvals": falls("approvals", "their approvals fall from {old} to {new}"),
+    "personal_keys": falls("personal_keys", "a witnessed review now does in place of their personal keys"),
+}
+
+FORGE: dict[str, Comparison] = {
+    "kind": changes("kind", "reviews are now read from {new}, and were from {old}"),
+    "url": changes("url", "the accounts are now those of {new}, and were those of {old}"),
+    "witness": _witness,
+    "accounts": _accounts,
+    "personal_keys_from": _personal_keys,
+    "personal_keys_for_rules": falls(
+        "personal_keys_for_rules", "whoever holds the witness key can now change the policy and the keys"
+    ),
 }
 
 POLICY: dict[str, Comparison] = {
@@ -182,4 +229,5 @@ POLICY: dict[str, Comparison] = {
     "approvals": _approvals,
     "owners": _owners,
     "team_rules": _team_rules,
+    "forge": _forge,
 }
