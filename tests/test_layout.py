@@ -12,7 +12,7 @@ from gitledger.cli.commands import MODULES
 ROOT = Path(__file__).parents[1]
 ORDER = [
     *("version", "errors", "text", "files", "dates", "system"),
-    *("ledger", "gate", "formats", "agents", "scan", "git", "changes", "kinds", "audit"),
+    *("ledger", "gate", "formats", "agents", "scan", "git", "reader", "changes", "kinds", "audit"),
     *("forges", "pulls", "site", "actions", "api", "cli", "__init__", "__main__"),
 ]
 INPUT_AND_OUTPUT = {"os", "pathlib", "shutil", "socket", "sqlite3", "subprocess", "tempfile"}
@@ -21,6 +21,7 @@ HOMES = {
     "git": ("pygit2",),
     "formats": ("markdown_it", "pyromark", "yaml", "tree_sitter"),
     "system": ("fcntl", "filelock", "msvcrt", "multiprocessing", "termios", "tty"),
+    "reader": ("openai",),
     "cli": ("typer",),
 }
 VENDORS = re.compile(

@@ -23,6 +23,8 @@ from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import DISMISSAL
+from gitledger.reader.ask import second_reading
+from gitledger.reader.reading import Reading, recorded_reading
 from gitledger.scan.model import Edit, ScanResult
 
 if TYPE_CHECKING:
@@ -66,11 +68,14 @@ class Examined(NamedTuple):
     sections: list[Section]  # What the kinds of record add.
     reviews: list[Review]
     crossing: Crossing | None
+    recorded_reading: Reading | None  # The proposer's word. Its findings are in `scan`.
+    own_reading: Reading | None = None  # By the model that is set here. No gate knows of it.
 
 
 def examine(folder: Path | None, change_id: str) -> Examined:
     ledger = Ledger.open(folder)
-    return examine_record(ledger, find_change(ledger, change_id))
+    examined = examine_record(ledger, find_change(ledger, change_id))
+    return examined._replace(own_reading=second_reading(folder, examined.edits))
 
 
 def as_recorded(folder: Path | None, change_id: str) -> Json:
@@ -118,6 +123,7 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
         sections=registry.change_sections(ledger, record, edits),
         reviews=_reviews(ledger, change),
         crossing=crossing(ledger, ledger.everywhere, record),
+        recorded_reading=recorded_reading(draft.fields),
     )
 
 

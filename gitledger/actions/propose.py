@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.actions.writing import writing
+from gitledger.actions.writing_with_reading import write_with_reading
 from gitledger.changes import propose as proposing
 from gitledger.changes import unfinished_revert
 from gitledger.changes.advice import how_to_get_approved
@@ -23,6 +23,7 @@ from gitledger.git.writer import Write
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
+from gitledger.reader.reading import Reader, Reading
 from gitledger.scan.model import Edit
 
 # A reason, or what asks a person for one. That is given the question, and some lines of context.
@@ -38,6 +39,7 @@ class Proposal(NamedTuple):
     next_step: str  # Empty where nothing is left to do.
     crossing: Crossing | None = None
     warning: str = ""
+    reading: Reading | None = None
 
 
 def propose(
@@ -63,22 +65,27 @@ def propose(
     if callable(why) and not refresh:
         changed = [outside.path] if outside else sorted(select(Ledger.open(folder))[0].contents)
         why = why("Why is this change needed?", changed)
-    with writing(folder) as write:
+
+    def record(write: Write, reader: Reader | None) -> Proposal:
         revert = None if outside else _resolved_revert(write.ledger, paths)
         selection, notes = (_NOTHING, []) if outside else select(write.ledger)
-        if callable(why):
-            why = write.ledger.view.entry(selection.replaces)["rationale"] if selection.replaces else ""
+        reason = "" if callable(why) else why
+        if callable(why) and selection.replaces:
+            reason = write.ledger.view.entry(selection.replaces)["rationale"]
         fields = plan_fields(write, plan, completes, selection.replaces)
         if revert and selection.contents.keys() & revert.paths:
             fields["reverts"] = revert.change
             notes.append("this finishes the revert that stopped at a conflict")
-        details = Details(str(why), registry.annotate, change_type, agent, allow_secret, fields)
+        details = Details(reason, registry.annotate, change_type, agent, allow_secret, fields, reader=reader)
         if outside:
             return describe_proposal(write, proposing.propose_outside(write, outside, details))
         proposed = propose_with_policy(write, selection, details, with_files)
         if "reverts" in fields:
             unfinished_revert.forget(write.ledger)
         return describe_proposal(write, proposed._replace(notes=[*notes, *proposed.notes]))
+
+    proposal, reading = write_with_reading(folder, record)
+    return proposal._replace(reading=reading)
 
 
 def propose_with_policy(

@@ -22,6 +22,7 @@ from gitledger.git.attributes import NAME as ATTRIBUTES
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import RISK_LEVELS
+from gitledger.reader.reading import recorded_reading
 from gitledger.scan.model import MAX_EVIDENCE, Edit, Flag, ScanResult
 from gitledger.text import plural
 
@@ -44,6 +45,8 @@ def assess(draft: Draft, annotate: Annotate, accepted: AcceptedLanding, team: Te
         _add_what_attributes_do(draft)
         _add_what_the_policy_lets_go(draft)
         _add_what_small_steps_hide(draft, accepted, team)
+    if reading := recorded_reading(fields):  # It can only raise, so the proposer's word is enough.
+        draft.flags += reading.findings
     return ScanResult.of(draft.flags)
 
 

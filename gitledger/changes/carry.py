@@ -21,6 +21,7 @@ from gitledger.git.writer import Write
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
 from gitledger.ledger.versions import version_of
+from gitledger.reader.reading import recorded_reading
 
 _MOST_TRIES = 500
 _KEPT_FIELDS = ("proposer", "risk_level", "plan", "completes_plan", "reverts_plan", "reverts")
@@ -148,6 +149,9 @@ def _add_carry(write: Write, step: _Step, builds_on: Mapping[str, Record], annot
     fields = {name: entry[name] for name in _KEPT_FIELDS if name in entry}
     fields |= {"carries": change.hash, "hunks": hunks, "carrier": write.identity.email}
     details = Details(entry["rationale"], annotate, change.change_type, change.agent, True, fields)
+    if reading := recorded_reading(entry):
+        findings = tuple(flag._replace(line=None) for flag in reading.findings)  # The lines may have moved.
+        details = details._replace(reader=lambda _: reading._replace(findings=findings))
     carry = write.added[add_proposal(write, contents, details, builds_on)["entry_hash"]]
     if not carried_by(carry, write.with_added()):
         raise Refused("stale-change", f"{change.change_id} cannot be carried", "git chg propose --refresh")

@@ -18,6 +18,7 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
 from gitledger.ledger.record import Record
 from gitledger.ledger.versions import MAX_CONTENT_BYTES, version_of, version_to_json
+from gitledger.reader.reading import Reader
 from gitledger.scan.model import Edit, Flag
 from gitledger.scan.secrets import find_secrets, mask_secrets
 from gitledger.scan.team import check_team_rules
@@ -36,6 +37,7 @@ class Details(NamedTuple):
     allow_secret: bool = False
     fields: Mapping[str, object] = {}
     flags: tuple[Flag, ...] = ()
+    reader: Reader | None = None
 
 
 def add_proposal(
@@ -104,7 +106,10 @@ def _add(write: Write, edits: list[Edit], content_fields: Json, details: Details
         **({"agent": details.agent} if details.agent else {}),
     }
     draft = Draft(view, write.with_added(), edits, fields, list(details.flags))
-    fields["diff_summary"] = _diff_summary(followed(edits, draft.relocation.moves))
+    shown = followed(edits, draft.relocation.moves)
+    fields["diff_summary"] = _diff_summary(shown)
+    if details.reader and (reading := details.reader(shown)):
+        reading.add_to(fields)
     result = assess(draft, details.annotate, write.ledger.landing, view.trust.policy.team_rules)
     level = max(result.risk_level, fields.get("risk_level", "none"), key=schema.RISK_LEVELS.index)
     return write.add(draft.fields | result.to_json() | {"risk_level": level})

@@ -35,6 +35,12 @@ _EXIT_CODES = {
 _SETTINGS = {
     "user.email": "Who you are in the ledger.",
     "chg.key": "The SSH key that you sign with. Default: git's SSH signing key, or one made on first use.",
+    "CHG_MODEL_URL, chg.modelUrl": "An OpenAI-compatible server for the second reader. Unset or empty: off.",
+    "CHG_MODEL, chg.model": "The name of the model there.",
+    "CHG_MODEL_KEY, chg.modelKey": "The key for that server, if it needs one.",
+    "CHG_MODEL_TIMEOUT, chg.modelTimeout": "Seconds to wait for one answer. Default: 120.",
+    "CHG_MODEL_CHARS, chg.modelChars": "Characters of diff in one request. Default: 32000.",
+    "XDG_CACHE_HOME": "The second reader's answers are kept in its git-chg folder.",
     "core.pager, GIT_PAGER, PAGER": "The pager of the commands that only read.",
     "color.chg, color.ui, NO_COLOR": "Turn colour off.",
     "COLUMNS": "The width to fold lines to, in place of the terminal's.",

@@ -16,9 +16,12 @@ def counted(title: str, items: Iterable[_Item], total: int) -> Iterable[_Item]:
 def _reporting(title: str, items: Iterable[_Item], total: int) -> Iterator[_Item]:
     try:
         for done, item in enumerate(items):
-            for listener in listeners:
-                listener(title, done, total)
+            report(title, done, total)
             yield item
     finally:
-        for listener in listeners:
-            listener(title, total, total)
+        report(title, total, total)
+
+
+def report(title: str, done: int, total: int) -> None:
+    for listener in listeners:
+        listener(title, done, total)

@@ -35,7 +35,7 @@ def finding_of(flag: Flag) -> SarifResult:
     return SarifResult(flag.rule, flag.title, flag.severity, message, flag.path, line, advice)
 
 
-def to_sarif(findings: Iterable[SarifResult | Flag]) -> dict[str, Any]:
+def to_sarif(findings: Iterable[SarifResult | Flag], failures: Iterable[str] = ()) -> dict[str, Any]:
     found = [finding_of(item) if isinstance(item, Flag) else item for item in findings]
     worst_of_rule = {item.rule: item for item in sorted(found, key=lambda item: RANK[item.severity])}
     places = {rule: place for place, rule in enumerate(sorted(worst_of_rule))}
@@ -45,11 +45,10 @@ def to_sarif(findings: Iterable[SarifResult | Flag]) -> dict[str, Any]:
         "rules": [_rule(worst_of_rule[rule]) for rule in places],
     }
     results = [_result(item, places[item.rule]) for item in found]
-    return {
-        "$schema": _SCHEMA,
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
-    }
+    run: dict[str, Any] = {"tool": {"driver": driver}, "results": results}
+    if notes := [{"level": "error", "message": {"text": _plain(one)}} for one in failures]:
+        run["invocations"] = [{"executionSuccessful": False, "toolExecutionNotifications": notes}]
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
 def _rule(finding: SarifResult) -> dict[str, Any]:

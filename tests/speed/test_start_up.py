@@ -54,5 +54,5 @@ def test_everyday_commands_import_no_slow_library(solo):
     solo.chg("status")  # Stores the new commit in the cache, which takes a lock.
     reading = imported("status")
     assert "pygit2" in signing & reading
-    assert not (signing | reading) & {"pydantic", "rich", "yaml"}
+    assert not (signing | reading) & {"openai", "pydantic", "rich", "yaml"}
     assert not reading & {"cryptography", "filelock"}

@@ -1,6 +1,7 @@
 """`scan --batch`: many independent edits, on every core."""
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,13 +17,22 @@ _MAX_BATCH_BYTES = 256 * 1024 * 1024
 BYTES_A_WORKER = 4 * 1024 * 1024
 _SHARES_A_WORKER = 12
 
+_Lines = list[tuple[int, str]]
 
-def scan_lines(file: Path, team: TeamRules | None, profile: str | None) -> list[ScanResult]:
-    """All the results or none, so a bad line leaves no half answer."""
+
+def read_lines(file: Path) -> _Lines:
     text = read_text(file, _MAX_BATCH_BYTES)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line and not line.isspace()]
+    return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line and not line.isspace()]
+
+
+def edits_in(file: Path, lines: _Lines) -> Iterator[Edit]:
+    return (_edit(line, f"{file}, line {number}") for number, line in lines)
+
+
+def scan_lines(file: Path, lines: _Lines, team: TeamRules | None, profile: str | None) -> list[ScanResult]:
+    """All the results or none, so a bad line leaves no half answer."""
     scan = partial(_scan_share, file, team, profile)
-    count = min(cores(), len(text) // BYTES_A_WORKER, len(lines))
+    count = min(cores(), sum(len(line) for _, line in lines) // BYTES_A_WORKER, len(lines))
     if count < 2:
         return scan(lines)
     size = len(lines) // (_SHARES_A_WORKER * count) + 1
@@ -31,11 +41,8 @@ def scan_lines(file: Path, team: TeamRules | None, profile: str | None) -> list[
         return [result for share in shares for result in share.result()]
 
 
-def _scan_share(
-    file: Path, team: TeamRules | None, profile: str | None, lines: list[tuple[int, str]]
-) -> list[ScanResult]:
-    edits = (_edit(line, f"{file}, line {number}") for number, line in lines)
-    return [scan_edits([edit], team=team, profile=profile) for edit in edits]
+def _scan_share(file: Path, team: TeamRules | None, profile: str | None, lines: _Lines) -> list[ScanResult]:
+    return [scan_edits([edit], team=team, profile=profile) for edit in edits_in(file, lines)]
 
 
 def _edit(line: str, where: str) -> Edit:

@@ -8,6 +8,7 @@ import typer
 
 from gitledger.actions.scan.edits import scan_batch, scan_change, scan_files
 from gitledger.cli.options import AsJson
+from gitledger.cli.terminal.output import tell
 from gitledger.cli.views.scan import BATCH, SARIF, SCAN
 from gitledger.errors import BadInput
 from gitledger.scan.model import RANK
@@ -62,6 +63,7 @@ def scan(
 
     A file is scanned as if all of it were new. With --staged or --range only the change is scanned:
     that of the PATHs, or else of the governed files, or with no ledger of the agent files and Markdown.
+    With CHG_MODEL_URL set, a language model reads it too, and can raise the level.
     """
     _at_most_one({"--staged": staged, "--range": revisions is not None, "--batch": batch is not None})
     _at_most_one({"--batch": batch is not None, "PATH": bool(paths)})
@@ -74,6 +76,9 @@ def scan(
         scanned = scan_files(None, paths or (), profile)
     (BATCH if batch else SARIF if as_sarif else SCAN).show(scanned, as_json and not batch)
     if fail_on and any(RANK[result.risk_level] >= RANK[fail_on] for result in scanned.results):
+        raise typer.Exit(1)
+    if fail_on and any(reading and reading.gaps for reading in scanned.readings):
+        tell("--fail-on does not pass an incomplete reading; an empty CHG_MODEL_URL turns the reader off")
         raise typer.Exit(1)
 
 

@@ -6,6 +6,7 @@ from gitledger.cli.views.change_sections import print_section
 from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.diff import print_diff, print_moved
 from gitledger.cli.views.flags import print_flags
+from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.ledger.record import Record
 
 _STATUS_STYLES = {"approved": "green", "rejected": "red", "needs_changes": "yellow", "proposed": "cyan"}
@@ -23,6 +24,7 @@ def print_change(examined: Examined) -> None:
         print_crossing(examined.crossing)
     if examined.replaced:
         _print_replaced(record, examined.replaced)
+    _print_readings(examined)
     _print_edits(examined)
     for section in examined.sections:
         print_section(section)
@@ -37,10 +39,23 @@ def print_change(examined: Examined) -> None:
             paragraph(text)
 
 
+def _print_readings(examined: Examined) -> None:
+    recorded, own = examined.recorded_reading, examined.own_reading
+    is_same = own and recorded and (own.to_json(), own.findings) == (recorded.to_json(), recorded.findings)
+    if recorded and not is_same:
+        say()
+        print_reading(recorded, "Second reading, as the proposer recorded it")
+    if own:
+        say()
+        print_reading(own, "Second reading by your model" + (", the same as recorded" if is_same else ""))
+        warn_of_gaps(own)
+
+
 def _print_edits(examined: Examined) -> None:
     from gitledger.cli.views.instructions import print_instructions  # `status` needs this module too.
 
-    files, flags = dict(examined.change.record.files), examined.scan.risk_flags
+    files, own = dict(examined.change.record.files), examined.own_reading
+    flags = (own.raising(examined.scan) if own else examined.scan).risk_flags
     moves = {move.new: move for move in examined.moves}
     for move in examined.moves:
         if move.is_followed:
@@ -60,7 +75,13 @@ def _print_heading(examined: Examined) -> None:
     record, level = examined.change.record, examined.scan.risk_level
     say(Styled(record.change_id, "bold"), "  ", status_word(examined.change.status), "  ", record.target)
     recorded = "" if level == record.risk_level else f" today; recorded as {record.risk_level}"
-    _field("Risk", risk(level), recorded)
+    raised = examined.own_reading.raising(examined.scan).risk_level if examined.own_reading else level
+    if raised == level:
+        _field("Risk", risk(level), recorded)
+    else:
+        _field(
+            "Risk", risk(raised), " by your model; the quorum does not count that: ", risk(level), recorded
+        )
     _field("Type", record.change_type)
     _field("Proposer", examined.proposer, f", {record.time}")
     _field("State", examined.standing)

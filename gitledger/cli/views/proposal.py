@@ -4,6 +4,7 @@ from gitledger.actions.propose import Proposal
 from gitledger.cli.terminal.output import Styled, risk, say, tell
 from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.flags import print_flags
+from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.scan.model import Flag
 
@@ -13,6 +14,7 @@ def _print_notes(proposal: Proposal) -> None:
         tell(Styled("note: ", "yellow"), note)
     if proposal.warning:
         tell(Styled("warning: ", "yellow"), proposal.warning, " [delegated-to-scanner]")
+    warn_of_gaps(proposal.reading)
 
 
 def _print(proposal: Proposal) -> None:
@@ -25,6 +27,8 @@ def _print(proposal: Proposal) -> None:
         risk(entry["risk_level"]),
     )
     print_flags([Flag(**flag) for flag in entry["risk_flags"]], "brief")
+    if proposal.reading:
+        print_reading(proposal.reading)
     if proposal.crossing and any(proposal.crossing):
         print_crossing(proposal.crossing, 5)
     if proposal.lacking:
