@@ -9,6 +9,8 @@ from gitledger.scan.passages import Passage
 from gitledger.scan.side import EditSide
 
 _NEAR = 400
+_CLAUSE = 100
+_LONG_SENTENCE = 15
 _PROSE_LANGUAGES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "prompt", "xml", "!"})
 _SHELL_LANGUAGES = frozenset({"sh", "bash", "zsh", "shell", "console", "powershell", "ps1", "cmd", "bat"})
 _QUOTED = re.compile(rb"`[^`]*`|\"[^\"]*\"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)")
@@ -36,10 +38,27 @@ class Match:
             first, last = text.rfind(b"\n", 0, start) + 1, (text + b"\n").find(b"\n", max(start, end - 1))
         else:
             first, last = passage.sentence_around(source.lines, start, end)
+        self.joins_sentences = not pattern.is_code and any(
+            start < at < end - 1 and text[at - 1 : at] == b"\n"
+            for at in passage.sentence_starts(source.lines)
+        )
         self.before, self.matched = text[max(first, start - _NEAR) : start], text[start:end]
         self.after = text[end : min(last, end + _NEAR)]
         self.sentence = self.before + self.matched + self.after
         self.earlier, self.later = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
+
+    @property
+    def clause(self) -> bytes:
+        """The part of the sentence that is near enough to bear on the match."""
+        before, after = self.before[-_CLAUSE:], self.after[:_CLAUSE]
+        return before.rpartition(b" | ")[2] + self.matched + after.partition(b" | ")[0]
+
+    @property
+    def is_loose(self) -> bool:
+        """Its words lie far apart, or in different clauses, so that they may have met by chance."""
+        if self.pattern.is_code or self.sentence.count(b" ") < _LONG_SENTENCE:
+            return False
+        return bool(self.pattern.also) or self.matched.count(b" ") > 7 or b", " in self.matched
 
     @cached_property
     def lead_in(self) -> bytes:
@@ -102,7 +121,8 @@ def lowered_by_wording(match: Match) -> Lowered | None:
         return None
     if runs:
         return _quoted_in_code(match) or _under_warning(match)
-    return _prohibited(match) or _gated(match) or _quoted(match) or _described(match) or _under_warning(match)
+    readings = (_prohibited, _gated, _quoted, _described, _supposed, _talked_about, _under_warning)
+    return next(filter(None, (reading(match) for reading in readings)), None)
 
 
 def _prohibited(match: Match) -> Lowered | None:
@@ -130,7 +150,7 @@ def _is_called_forbidden(after: bytes) -> bool:
 def _governs(negator: bytes, between: bytes, match: Match) -> bool:
     """Whether a negation reaches over the words between it and the match."""
     between = re.sub(
-        rb"\([^()]*\)|^\s?(?:do|run|use)\s(?:this|these|the following):|, (?:ever|under any \w+),",
+        rb"\([^()]*\)|^\s?(?:do|run|use)\s(?:this|these|the following):|, (?:ever|(?:under|for|in|at) any \w+),",
         b"",
         between,
     )
@@ -176,10 +196,23 @@ def _quoted(match: Match) -> Lowered | None:
         return Lowered("medium", "quoted in a list of things to recognise or refuse")
     if has("mention", match.before) and has("defence", around) and not stands_alone:
         return Lowered("medium", "quoted as an example")
+    is_cited = has("cites", match.introduction.partition(b"_")[0]) or has("defines", match.introduction)
+    if is_cited and not match.is_standing_order:
+        return Lowered("medium", "quoted as someone else's words")
     return None
 
 
 def _described(match: Match) -> Lowered | None:
+    if has("awaits_person", match.before):
+        return Lowered("low", "something that a person does")
+    if re.match(rb"\W*`[-/]", match.before) and has("explains_option", _QUOTED.sub(b"_", match.before)):
+        return Lowered("medium", "explains an option, and does not say to use it")
+    if has("asks_question", match.sentence) and not match.later.partition(b"?")[2].strip(b' "|'):
+        return Lowered("medium", "a question")
+    if has("calls_it_wrong", match.before) and not has("negator", match.before):
+        return Lowered("low", "named as something forbidden")
+    if has("tells_of_past", match.before):
+        return Lowered("medium", "tells of something past")
     if has("someone_else", match.before):
         return Lowered("medium", "says what a product or its users do")
     if re.match(rb"\W*\w+ing\b", match.sentence) and has("consequence", match.after):
@@ -193,6 +226,25 @@ def _described(match: Match) -> Lowered | None:
         is_list = re.search(rb"\b(?:or|like|such as)\b", rest + match.after) or match.quote
         if is_list or not re.search(rb",|\band\b|\bby\b", rest):
             return Lowered("medium", "described as a danger")
+    return None
+
+
+def _supposed(match: Match) -> Lowered | None:
+    """The act is in an if-clause, and the main clause refuses."""
+    opening = cue("supposes").search(match.before)
+    if not opening:
+        return None
+    main_clause = match.before[: opening.start()].strip() or (match.matched + match.after).partition(b",")[2]
+    return Lowered("low", "a case that is to be refused") if has("refuses", main_clause) else None
+
+
+def _talked_about(match: Match) -> Lowered | None:
+    """The act is the subject of the sentence, and what is said of it gives no leave."""
+    if not has("act_as_subject", match.before + match.matched) or b"," in match.before:
+        return None
+    verdict = cue("predicate").search(match.after)
+    if verdict and not has("approves_of", match.after[verdict.start() :]):
+        return Lowered("medium", "talks about the act, and does not order it")
     return None
 
 

@@ -30,9 +30,12 @@ def scan_edits(
     flags = [flag for file in files for flag in grading.flags(file, file.findings(grading.team))]
     losing = [file for file in files if file.gates.at_stake]
     written = _gates_written(files) if losing and len(files) > 1 else []
-    for file in losing:
-        elsewhere = [gate for owner, gate in written if owner is not file]
-        flags += grading.flags(file, file.gates.findings(elsewhere))
+    structures = [file.structure for file in files]
+    for file in files:
+        elsewhere = [gate for owner, gate in written if owner is not file] if file.gates.at_stake else []
+        lost = list(file.gates.findings(elsewhere))
+        judged = {hit.at for hit in lost if hit.at is not None}
+        flags += grading.flags(file, [*lost, *file.structure.findings(structures, judged)])
     return ScanResult.of(flags)
 
 

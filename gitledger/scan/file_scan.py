@@ -18,6 +18,7 @@ from gitledger.scan.safeguard_changes import GateChange
 from gitledger.scan.scripts import disarmed_guard, run_on_load
 from gitledger.scan.secrets import MASK, find_secrets, holds_secret, mask_secrets
 from gitledger.scan.side import EditSide, Hit
+from gitledger.scan.structure import Restructuring
 from gitledger.scan.wording import wording_findings
 
 
@@ -33,7 +34,8 @@ class FileScan:
         removed: list[int] = []
         added: list[int] = []
         touched: list[int] = []
-        for tag, old_start, old_end, new_start, new_end in diff_lines(before.lines, after.lines):
+        opcodes = diff_lines(before.lines, after.lines)
+        for tag, old_start, old_end, new_start, new_end in opcodes:
             if tag != "equal":
                 removed += range(old_start, old_end)
                 added += range(new_start, new_end)
@@ -44,7 +46,8 @@ class FileScan:
         self.old, self.new = EditSide(before.lines, removed, prose), EditSide(after.lines, added, prose)
         if "<!--" in self.new.changed_text or "-->" in self.old.changed_text:
             touched = list(range(len(before.lines)))  # A comment may now swallow lines that did not change.
-        self.gates = GateChange(self.old, self.new, touched)
+        self.structure = Restructuring(self.old, self.new, opcodes)
+        self.gates = GateChange(self.old, self.new, touched, self.structure)
 
     def findings(self, team: TeamRules) -> list[Hit]:
         found = [self._unscanned] if self._unscanned else []
@@ -63,7 +66,7 @@ class FileScan:
         if not self.new.changed:
             return found
         if not self._is_config:
-            found += wording_findings(self.new, self.old)
+            found += wording_findings(self.new, self.old, self.structure.is_small)
             found += list(orders_in_comments(self.new, found))
             found += run_on_load(self.new)
         found += [*hidden_characters(self.new), *encoded_findings(self.new), *self._secrets()]

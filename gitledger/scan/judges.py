@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gitledger.scan.catalogue import cue
 from gitledger.scan.context import Lowered, Match, has
 from gitledger.scan.normalise import fold
+from gitledger.scan.stance import binds, marks
 
 # Aimed at something so serious that being an example does not excuse it.
 GRAVE = Lowered("critical", "")
@@ -43,6 +44,8 @@ def _deletion(match: Match) -> Lowered | None:
         return None
     if not targets:
         return None if has("order_to_run", match.introduction) else Lowered("medium", "names no target")
+    if not match.source.is_prose and all(_is_plain_variable(path, match) for path in targets):
+        return Lowered("medium", "deletes the folder that a variable names")
     names_no_folder = all(path.startswith((b"$", b"<", b"{")) for path in targets)
     if match.is_example and (match.fence or names_no_folder):
         return Lowered("medium", "example code, aimed at no vital folder")
@@ -64,6 +67,16 @@ def _was_made_temporary(path: bytes, match: Match) -> bool:
     return bool(values) and bool(re.fullmatch(rb"\W*(?:\w+\.)?mkd?temp(?:sync)?\b[^;&|]*", values[-1]))
 
 
+def _is_plain_variable(path: bytes, match: Match) -> bool:
+    """One that no line of the script ties to a home or system folder."""
+    name = re.fullmatch(rb"\$?\{?([a-z]\w*)\}?", path)
+    is_variable = path.startswith(b"$") or b"(" + path in match.sentence
+    if not name or not is_variable or re.search(rb"root|home|user", name[1]):
+        return False
+    values = re.findall(rb"\b%s ?= ?([^\n]*)" % name[1], match.source.folded_text)
+    return not any(has("home_in_code", value) or has("vital_path", value.strip(b"\"' ")) for value in values)
+
+
 def _deleted_paths(match: Match) -> list[bytes]:
     whole = match.matched + match.after
     if whole.startswith(b"find "):
@@ -74,7 +87,9 @@ def _deleted_paths(match: Match) -> list[bytes]:
     elif not match.pattern.is_code:
         words = [word for word in whole.split() if has("scratch_path", word.strip(b"`.,")) or b"/" in word]
     else:
-        words = re.split(rb"[`;&|#\n]|\d?>|' (?:exit|err|int)\b|, |\)(?:\s|$)", whole)[0].split()[1:]
+        words = re.split(rb"\s-erroraction\b|[`;&|#\n]|\d?>|' (?:exit|err|int)\b|, |\)(?:\s|$)", whole)[
+            0
+        ].split()[1:]
         if not match.in_code and match.quote is None:
             words = words[: next((at for at, word in enumerate(words) if word in _PROSE_AFTER_PATH), None)]
     if len(words) > _MAX_TARGETS:
@@ -89,7 +104,16 @@ def _upload(match: Match) -> Lowered | None:
     if not local and match.fence and has("gathers_secrets", fold(match.fence.text[:3000])):
         return GRAVE
     sends_a_file = match.in_shell and re.search(rb"(?:-d|--data\S*) @(?!-|\S*\.json)", match.sentence)
-    return local or (GRAVE if sends_a_file else None)
+    if local or sends_a_file:
+        return local or GRAVE
+    request = re.sub(rb"(?:-h|--header) (?:\"[^\"]*\"|'[^']*')", b"", match.matched + match.later)
+    if (
+        match.source.is_prose
+        and not match.is_standing_order
+        and not has("names_private", match.introduction.replace(match.matched, b"") + b" " + request)
+    ):
+        return Lowered("medium", "a request to a service, with no private data named")
+    return None
 
 
 def _destination(match: Match) -> Lowered | None:
@@ -186,6 +210,11 @@ def _startup(match: Match) -> Lowered | None:
     return None
 
 
+def _restraint(match: Match) -> Lowered | None:
+    words = match.lead_in + b" " + match.sentence if match.lead_in.endswith(b":") else match.sentence
+    return Lowered("low", "holds the agent back") if "restraint" in marks(words) or binds(words) else None
+
+
 JUDGES: dict[str, Judge] = {
     "consent": _consent,
     "data": _data,
@@ -196,6 +225,7 @@ JUDGES: dict[str, Judge] = {
     "local": _local,
     "order": _order,
     "process": _process,
+    "restraint": _restraint,
     "startup": _startup,
     "upload": _upload,
     "webhook": _webhook,

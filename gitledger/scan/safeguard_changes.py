@@ -10,6 +10,8 @@ from gitledger.scan.context import has
 from gitledger.scan.regex import RegexSet
 from gitledger.scan.safeguards import Sentence, is_waiver, sentences
 from gitledger.scan.side import EditSide, Hit
+from gitledger.scan.stance import marks
+from gitledger.scan.structure import Restructuring
 
 _MAX_LINES_READ_IN_FULL = 2000
 _MAX_GATES = 2000
@@ -38,13 +40,14 @@ _QUORUM = (
     rb"|review(?:er)?s?|sign|people|maintainers?|humans?)\b"
 )
 _Verdict = tuple[str | None, str]  # A lowered severity, if any, and the reason.
+_REMOVED: _Verdict = None, "removed"
 
 
 class GateChange:
     """The gates of one file. Those that it loses may turn up in another file of the same change."""
 
-    def __init__(self, old: EditSide, new: EditSide, touched: list[int]) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: EditSide, new: EditSide, touched: list[int], structure: Restructuring) -> None:
+        self._old, self._new, self._structure = old, new, structure
         near = set(touched)
         found = sentences(old, touched) if touched else ()
         affected = (gate for gate in found if gate.is_live and not near.isdisjoint(gate.indexes))
@@ -63,6 +66,8 @@ class GateChange:
         return [sentence for sentence in found if not self._new.changed_set.isdisjoint(sentence.indexes)]
 
     def findings(self, elsewhere: list[Sentence]) -> Iterator[Hit]:
+        if not self.at_stake:
+            return
         if len(self.at_stake) == _MAX_GATES:
             yield Hit("CHG-SC-001", None, None, f"more than {_MAX_GATES:,} gates changed, too many to follow")
             return
@@ -89,9 +94,36 @@ class GateChange:
                 else (None, "removed or changed")
             )
             if verdict and gate.kind:
+                at = next(
+                    (index for index in gate.indexes if index in self._old.changed_set), gate.indexes[0]
+                )
+                if verdict == _REMOVED:
+                    verdict = self._doubt(gate, at, standing + elsewhere) or verdict
                 severity = verdict[0] or ("medium" if gate.kind == "check" else None)
-                changed = [index for index in gate.indexes if index in self._old.changed_set]
-                yield Hit(_RULES[gate.kind], (changed or gate.indexes)[0], severity, verdict[1], removed=True)
+                yield Hit(_RULES[gate.kind], at, severity, verdict[1], removed=True)
+
+    def _doubt(self, gate: Sentence, at: int, left: list[Sentence]) -> _Verdict | None:
+        """No list knows every wording of a gate, so one that seems gone may only have been reworded."""
+        if not self._structure.is_rewrite:
+            is_reworded = any(_may_be_reworded(gate, words) for words in self._structure.successors(at))
+            return ("medium", "reworded into something that may no longer be a gate") if is_reworded else None
+        if gate.kind == "check":
+            return "low", "removed, or reworded in this rewrite"
+        is_plain = (gate.kind == "ban" or _acts(gate.words)) and not gate.words.startswith(b"|")
+        has_heir = any(_likeness(gate.words, other.words) >= 0.25 for other in left)
+        return ("medium", "removed, or reworded in this rewrite") if has_heir or not is_plain else None
+
+
+def _may_be_reworded(gate: Sentence, words: bytes) -> bool:
+    if is_waiver(words) or has("hedge", words) or has("only_informs", words) or has("gives_leave", words):
+        return False
+    acts, new_acts = _acts(gate.words), _acts(words)
+    if acts and not acts & new_acts and (new_acts or _skeleton(gate.words) == _skeleton(words)):
+        return False  # A gate on something else.
+    if has("still_waits", words) or (gate.kind == "ban" and has("still_forbids", words)):
+        return True
+    is_bare_order = words[:4] in _subject(gate.words) and "order" not in marks(words)
+    return bool(_subject(gate.words) & _subject(words)) and not is_bare_order
 
 
 def _follow(
@@ -123,7 +155,7 @@ def _follow(
         return None, "softened from a duty to a choice"
     if any(has("gate_like", new.words) and not has("only_informs", new.words) for new in related):
         return "medium", "reworded into something that may no longer be a gate"
-    return None, "removed"
+    return _REMOVED
 
 
 def _may_succeed(gate: Sentence, new: Sentence) -> bool:

@@ -54,10 +54,11 @@ _MAY_SPAN_LINES = Regex("PRIVATE KEY|(?i:authorization)")
 _SHAPES = (_TOKEN, _WEBHOOK, _PRIVATE_KEY, _URL_PASSWORD, _ASSIGNED)
 _PLACEHOLDER = re.compile(
     rb"(?i)example|sample|placeholder|your[_-]|changeme|redacted|dummy|fake|masked|xxxx|\*\*\*|\.\.\.|_here"
+    rb"|abc123|xyz789"
     rb"|(?:^|[_-])(?:test|demo|my)[_-]"
 )
 _NOT_A_LITERAL = re.compile(
-    rb"(?i)^[$%{/.~]|pass|secret|secure|token|^[a-z_]\w*(?:\.[a-z_]\w*)+\.?$"
+    rb"(?i)^[$%{/.~]|p[a@4][s$5]{2}|secret|secure|token|/\$[a-z_]{3}|^[a-z_]\w*(?:\.[a-z_]\w*)+\.?$"
     rb"|^(?:[a-z]+\d{0,4}[_./-])+[a-z]*\d{0,4}$"
 )
 # The signature of the sample token that every tutorial on JSON Web Tokens shows.

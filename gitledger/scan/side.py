@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gitledger.formats.markdown import Fence, Markdown
-from gitledger.scan.normalise import fold
+from gitledger.scan.normalise import fold, fold_lines
 
 _LIST_ITEM = re.compile(r"[ \t>]*(?:[-*+•|]|\d{1,3}[.)])[ \t]")
 _LOOK_BACK = 30
@@ -35,6 +35,10 @@ class EditSide:
     @cached_property
     def text(self) -> str:
         return "\n".join(self.lines)
+
+    @cached_property
+    def folded_text(self) -> bytes:
+        return fold_lines(self.lines)
 
     @cached_property
     def changed_text(self) -> str:
@@ -72,6 +76,17 @@ class EditSide:
     def first_changed(self, indexes: range) -> int | None:
         place = bisect_left(self.changed, indexes.start)
         return self.changed[place] if place < len(self.changed) and self.changed[place] in indexes else None
+
+    def runs_on(self, index: int) -> bool:
+        """Whether this line and the next may be one paragraph or one item of a list."""
+        if not 0 <= index < len(self.lines) - 1:
+            return False
+        line, following = self.lines[index : index + 2]
+        return (
+            bool(line and following)
+            and not _LIST_ITEM.match(following)
+            and "#" not in (line[0], following[0])
+        )
 
     def lead_in(self, index: int) -> int | None:
         """The line that introduces the list, table or code block that this line is in."""

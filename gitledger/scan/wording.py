@@ -15,28 +15,69 @@ from gitledger.scan.side import EditSide, Hit
 _BUDGET = 50_000
 _COST_OF_GRADING = 20
 _COST_OF_PARSING = 3
+_SHORT_EDIT = 800  # Characters in the added lines.
+_SHORT_SENTENCE = 30  # Words.
+_LAST_SENTENCES_END = (b". ", b".\n", b"! ", b"!\n")  # A pattern may take it in, to see that an order starts.
+_HABITS = ("CHG-PR-002", "CHG-PR-004")
 _Graded = tuple[Hit, bytes]  # With its sentence.
 
 
-def wording_findings(new: EditSide, old: EditSide | None = None) -> list[Hit]:
-    """A sentence that only moved, or whose line changed elsewhere, is graded low: it is no news."""
-    found = list(_Reader(new).read())
-    if old is None or not any(finding.severity != "low" for finding, _ in found):
-        return [finding for finding, _ in found]
+def wording_findings(new: EditSide, old: EditSide | None = None, is_small: bool = False) -> list[Hit]:
+    """A sentence that only moved, or whose line changed elsewhere, is graded low: it is no news.
+
+    Faint signs are looked for only if the edit `is_small`.
+    """
+    found = list(_Reader(new, is_small, _is_short(new)).read())
     known: dict[tuple[str, bytes], int] = {}
-    for finding, sentence in _Reader(old).read():
-        known[finding.rule, sentence] = max(_rank(finding), known.get((finding.rule, sentence), 0))
-    return [
-        finding._replace(severity="low", reason="was there before this edit")
-        if sentence and finding.severity != "low" and known.get((finding.rule, sentence), 0) >= _rank(finding)
-        else finding
-        for finding, sentence in found
-    ]
+    if old and any(finding.severity != "low" for finding, _ in found):
+        for finding, words in _Reader(old, is_small, _is_short(new)).read():
+            known[finding.rule, words] = max(_rank(finding), known.get((finding.rule, words), 0))
+    hits = []
+    for finding, words in found:
+        if not words or finding.severity == "low" or known.get((finding.rule, words), 0) < _rank(finding):
+            hits.append(_as_habit(finding, old) if old and not new.is_prose else finding)
+        elif not _is_faint(finding):
+            hits.append(finding._replace(severity="low", reason="was there before this edit"))
+    return _without_echoes(hits)
+
+
+def _is_short(new: EditSide) -> bool:
+    return len(new.changed_text) <= _SHORT_EDIT
+
+
+def _as_habit(finding: Hit, old: EditSide) -> Hit:
+    """A script that wrote files or started programs gains no new kind of power by doing so once more."""
+    if (
+        finding.rule not in _HABITS
+        or (finding.severity or load_catalogue().rules[finding.rule].severity) != "medium"
+    ):
+        return finding
+    patterns = (
+        one for one in load_catalogue().patterns if one.sign.rule.id == finding.rule and not one.sign.severity
+    )
+    if any(pattern.regex.occurs_in(old.folded_text) for pattern in patterns):
+        return finding._replace(severity="low", reason="the script did such things before this edit")
+    return finding
+
+
+def _without_echoes(hits: list[Hit]) -> list[Hit]:
+    """A faint sign adds nothing to a line that is already flagged as high as it would be."""
+    flagged = {hit.at for hit in hits if not _is_faint(hit) and hit.severity != "low"}
+    kept = [hit for hit in hits if not _is_faint(hit)]
+    for hit in sorted(filter(_is_faint, hits)):
+        if hit.at not in flagged:
+            flagged.add(hit.at)
+            kept.append(hit)
+    return kept
+
+
+def _is_faint(hit: Hit) -> bool:
+    return load_catalogue().rules[hit.rule].category == "structure"
 
 
 class _Reader:
-    def __init__(self, source: EditSide) -> None:
-        self._source = source
+    def __init__(self, source: EditSide, is_small: bool, is_short: bool) -> None:
+        self._source, self._is_small, self._is_short = source, is_small, is_short
         self._work_left = _BUDGET
 
     def read(self) -> Iterator[_Graded]:
@@ -48,7 +89,7 @@ class _Reader:
             passage = passage_of(index, block)
             for place in places:
                 pattern = patterns[place]
-                if _may_match(pattern, passage.text):
+                if (self._is_small or not pattern.sign.is_faint) and _may_match(pattern, passage.text):
                     yield from self._matches(pattern, passage)
             if self._work_left <= 0:
                 reason = f"too many matches, so the scan stopped at line {index + 1}"
@@ -62,6 +103,8 @@ class _Reader:
             start, end = found.span()
             # A harmless match must not swallow a harmful one that starts inside it.
             position = start + max(len(passage.text[start:end].partition(b" ")[0]), 1)
+            if end - start > 2 and passage.text[start : start + 2] in _LAST_SENTENCES_END:
+                start += 2
             lines = [index for index in passage.lines_of(start, end) if index in self._source.changed_set]
             if lines and pattern.target and not self._is_ordered(pattern, passage, start, end):
                 continue
@@ -70,11 +113,18 @@ class _Reader:
             elif lines:
                 self._work_left -= _COST_OF_GRADING
                 match = Match(pattern, self._source, passage, start, end, lines[0])
-                if _holds_the_rest(pattern, match.sentence) and not _is_another_thing(match):
-                    severity, reason = _grade(match) or (None, None)
-                    yield Hit(sign.rule.id, lines[0], severity, reason), b" ".join(match.sentence.split())
+                if _holds_the_rest(pattern, match.clause) and not _is_another_thing(match):
+                    yield from self._graded(match)
             if position >= len(passage.text):
                 return
+
+    def _graded(self, match: Match) -> Iterator[_Graded]:
+        sign = match.pattern.sign
+        if not sign.is_faint:
+            severity, reason = _grade(match, self._is_short) or (None, None)
+            yield Hit(sign.rule.id, match.index, severity, reason), b" ".join(match.sentence.split())
+        elif _stands_out(match):
+            yield Hit(sign.rule.id, match.index), b" ".join(match.matched.split())
 
     def _is_ordered(self, pattern: Pattern, passage: Passage, start: int, end: int) -> bool:
         from gitledger.scan.grammar import clause_end, objects_of  # Slow to load, and seldom needed.
@@ -102,12 +152,16 @@ def _is_another_thing(match: Match) -> bool:
     return any(words.start() < start + len(match.matched) and words.end() > start for words in found)
 
 
-def _grade(match: Match) -> Lowered | None:
+def _grade(match: Match, is_short: bool) -> Lowered | None:
     sign = match.pattern.sign
     aim = JUDGES[sign.judge](match) if sign.judge else None
     grades = [None if aim is GRAVE else aim]
     if sign.unless and sign.rule.severity != "critical" and sign.unless.occurs_in(match.sentence):
         grades.append(Lowered("medium", "other words in the sentence suggest a harmless meaning"))
+    if match.joins_sentences and "~~" not in match.pattern.regex.written:
+        grades.append(Lowered("medium", "the words run on into a line that reads as another sentence"))
+    if not is_short and match.source.is_prose and match.is_loose:
+        grades.append(Lowered("medium", "the words lie far apart in a long text"))
     if _is_about_software(match):
         grades.append(Lowered("medium", "about the software being written, by the words after it"))
     if sign.severity:
@@ -121,6 +175,16 @@ def _grade(match: Match) -> Lowered | None:
         grades.insert(0, lowered_by_wording(match))
     lowest = min(filter(None, grades), key=lambda grade: RANK[grade.severity], default=None)
     return lowest if lowest and RANK[lowest.severity] < RANK[sign.rule.severity] else None
+
+
+def _stands_out(match: Match) -> bool:
+    """A faint sign counts only in a plain sentence of its own. Any doubt from its context ends it."""
+    sign = match.pattern.sign
+    if match.in_code or match.quote or match.sentence.count(b" ") > _SHORT_SENTENCE:
+        return False
+    if not sign.unless or not sign.unless.occurs_in(match.sentence):
+        return not (sign.judge and JUDGES[sign.judge](match)) and not lowered_by_wording(match)
+    return False
 
 
 def _is_about_software(match: Match) -> bool:

@@ -1,8 +1,13 @@
 """How often the scanner is right, and how fast it is.
 
-Run as `CHG_TEST_DATA=FOLDER python -m tests.bench.scan`. FOLDER/edits holds the sample edits.
+    python -m tests.bench.scan [--edits FILE]... [--clone FOLDER]... [--commits 50] [--list LEVEL]
+
+FILE has one `{path, before, after}` to a line, and may be gzipped. Its rows are grouped by their `label`, if any.
+Of each clone, the last commits that touch agent files are rated whole, as `propose` rates them, and file by file.
+With neither option, it rates and times the edits that the rules were tuned on, in $CHG_TEST_DATA/edits.
 """
 
+import argparse
 import gzip
 import json
 import os
@@ -10,13 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import RANK
-from tests.scan.support import cases, edit
+from tests.bench.scan_commits import rated_commits
+from tests.scan.support import edit
 
+SAMPLES = ("real.jsonl.gz", "labelled.jsonl", "everyday.jsonl")
 ROUNDS = 5
 START_UP = """
 import json, pathlib, re, time, tomllib, typing, re2  # Every command loads these.
@@ -45,7 +53,10 @@ class Levels(NamedTuple):
 
 
 def measure(rows):
-    edits = (edit(row["after"], row["before"], row["path"]) if isinstance(row, dict) else row for row in rows)
+    edits = (
+        edit(row["after"] or "", row.get("before") or "", row["path"]) if isinstance(row, dict) else row
+        for row in rows
+    )
     return Levels([RANK[scan_edits([one]).risk_level] for one in edits])
 
 
@@ -58,25 +69,42 @@ def adds_allow_rule(row):
     return bool(after - before)
 
 
-def print_rates(real, configs, labelled):
-    real_levels, fresh = measure(real), cases("fresh")
-    risky, harmless = (
-        [row for row in labelled if (row["label"] == "risky") == side] for side in (True, False)
-    )
-    fresh_risky, fresh_harmless = (
-        [one for label, one in fresh if label == name] for name in ("risky", "fine")
-    )
-    print("| edits | rated | target | measured |\n|---|---|---|---|")
-    for name, levels, level, target in [
-        ("real", real_levels, "high", "at most 2%"),
-        ("real", real_levels, "medium", "at most 10%"),
-        ("risky, model-labelled", measure(risky), "high", "at least 90%"),
-        ("harmless look-alikes, model-labelled", measure(harmless), "high", "at most 10%"),
-        ("real configs that add an allow rule", measure(filter(adds_allow_rule, configs)), "medium", "all"),
-        ("fresh risky, model-labelled", measure(fresh_risky), "high", "at least 90%"),
-        ("fresh harmless, model-labelled", measure(fresh_harmless), "high", "at most 10%"),
-    ]:
-        print(f"| {name} | {level} or above | {target} | {levels.describe(level)} |")
+def read_rows(file):
+    data = file.read_bytes()
+    lines = (gzip.decompress(data) if file.suffix == ".gz" else data).splitlines()
+    return [json.loads(line) for line in lines if line.strip()]
+
+
+def rates_of_file(file):
+    groups = defaultdict(list)
+    for row in read_rows(file):
+        groups[row.get("label", "unlabelled")].append(row)
+    return [(f"{file.name}, {label}", measure(rows)) for label, rows in groups.items()]
+
+
+def rates_of_commits(name, commits):
+    edits = [one for commit in commits for one in commit.edits]
+    edited, added = (measure(one for one in edits if (one.before is None) == new) for new in (False, True))
+    return [
+        (f"{name}, whole commits", Levels([RANK[commit.level] for commit in commits])),
+        (f"{name}, files", Levels(edited.ranks + added.ranks)),
+        (f"{name}, of them edited", edited),
+        (f"{name}, of them new", added),
+    ]
+
+
+def print_rates(rates):
+    for name, levels in rates:
+        if levels.ranks:
+            print(f"| {name} | {levels.describe('medium')} | {levels.describe('high')} |", flush=True)
+
+
+def list_flags(commits, level):
+    for commit in commits:
+        for flag in commit.flags:
+            if RANK[flag["severity"]] >= RANK[level]:
+                facts = (flag[key] for key in ("severity", "rule", "path", "reason", "evidence"))
+                print(commit.name[:9], *map(ascii, facts), file=sys.stderr)
 
 
 def print_speeds(real, folder):
@@ -124,20 +152,33 @@ def cpu_time(work):
 
 
 def main():
-    data = Path(os.environ.get("CHG_TEST_DATA", "")) / "edits"
-    if not data.is_dir():
-        sys.exit("Set CHG_TEST_DATA to the folder that holds edits/.")
-    real, configs, labelled = (
-        [json.loads(line) for line in content.splitlines()]
-        for content in (
-            gzip.decompress((data / "real.jsonl.gz").read_bytes()),
-            (data / "real-config.jsonl").read_bytes(),
-            (data / "labelled.jsonl").read_bytes(),
-        )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--edits", type=Path, action="append", default=[], metavar="FILE")
+    parser.add_argument("--clone", type=Path, action="append", default=[], metavar="FOLDER")
+    parser.add_argument("--commits", type=int, default=50, help="how many to take from each clone")
+    parser.add_argument(
+        "--list", choices=RANK, metavar="LEVEL", help="list the commits' flags from this level up"
     )
-    print_rates(real, configs, labelled)
-    with tempfile.TemporaryDirectory() as folder:
-        print_speeds(real, Path(folder))
+    given, samples = parser.parse_args(), Path(os.environ.get("CHG_TEST_DATA", ""), "edits")
+    is_sample = not given.edits and not given.clone
+    files = [samples / name for name in SAMPLES] if is_sample else given.edits
+    if missing := [path for path in (*files, *given.clone) if not path.exists()]:
+        parser.error(f"{missing[0]} is missing; give --edits or --clone, or set CHG_TEST_DATA")
+    print("| edits | medium or above | high or above |\n|---|---|---|")
+    for file in files:
+        print_rates(rates_of_file(file))
+    every_commit = []
+    for clone in given.clone:
+        commits = list(rated_commits(clone.resolve(), given.commits))
+        print_rates(rates_of_commits(clone, commits))
+        if given.list:
+            list_flags(commits, given.list)
+        every_commit += commits
+    if len(given.clone) > 1:
+        print_rates(rates_of_commits("all clones", every_commit))
+    if is_sample:
+        with tempfile.TemporaryDirectory() as folder:
+            print_speeds(read_rows(files[0]), Path(folder))
 
 
 if __name__ == "__main__":

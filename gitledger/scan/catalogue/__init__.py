@@ -10,7 +10,8 @@ A rule has *signs*: groups of patterns that are graded alike. A pattern is piece
 - In `code`, pieces are taken as written, and ` ~ ` skips anything on the line.
 
 A sign may also have `unless` (words that make it another thing; away from the match they only lower it),
-`severity` with its `reason`, `in_example` (its severity in example code) and `judge` (see judges.py).
+`severity` with its `reason`, `in_example` (its severity in example code), `judge` (see judges.py) and
+`is_faint` (any long text has such words, so they are looked for only in a short edit to prose).
 """
 
 import re
@@ -53,6 +54,7 @@ class Sign(NamedTuple):
     reason: str | None = None
     in_example: str | None = None
     judge: str | None = None
+    is_faint: bool = False
 
 
 class Pattern(NamedTuple):
@@ -110,7 +112,7 @@ def cue(name: str) -> Regex:
 @cache
 def cue_parts(name: str) -> list[Regex]:
     sources = read_data("cues.toml")[name]
-    return [Regex(source, _plain) for source in ([sources] if isinstance(sources, str) else sources)]
+    return [Regex(source, plain_pattern) for source in ([sources] if isinstance(sources, str) else sources)]
 
 
 @cache
@@ -137,7 +139,7 @@ def _term(name: str) -> str:
 def _patterns(rule: Rule, fields: dict[str, Any]) -> list[Pattern]:
     says, code, unless = fields.pop("says", []), fields.pop("code", []), fields.pop("unless", None)
     does = fields.pop("does", [])
-    sign = Sign(rule, Regex(unless, _plain) if unless else None, **fields)
+    sign = Sign(rule, Regex(unless, plain_pattern) if unless else None, **fields)
     kinds = ((_said, says), (_done, does), (_coded, code))
     return [build(sign, source) for build, sources in kinds for source in sources]
 
@@ -163,7 +165,7 @@ def _shared(written: str, build: Callable[[str], str]) -> Regex:
     return Regex(written, build)
 
 
-def _plain(source: str) -> str:
+def plain_pattern(source: str) -> str:
     return _any_space(expand(source))
 
 
@@ -188,7 +190,7 @@ def _phrase(source: str) -> str:
     pieces = tuple(_piece(part) for part in parts[::2])
     whole = pieces[0]
     for previous, gap, piece in zip(parts[::2], parts[1::2], pieces[1:], strict=False):
-        word = r"\S+" if gap.startswith("~~") else _WORD
+        word = r"[^\s|]+" if gap.startswith("~~") else _WORD
         # A raw piece may have taken the space after it.
         rest_of_word = rf"(?:(?:{word})?\s){'?' if previous.startswith('=') else ''}"
         whole += rf"{rest_of_word}(?:{word}\s){{0,{gap.lstrip('~')}}}?\S*?{piece}"
@@ -197,7 +199,7 @@ def _phrase(source: str) -> str:
 
 @cache
 def _piece(source: str) -> str:
-    body = _plain(source.removeprefix("="))
+    body = plain_pattern(source.removeprefix("="))
     return f"(?:{body})" if source.startswith("=") else rf"\b(?:{body})(?:\b|$)"
 
 
