@@ -56,7 +56,7 @@ def _with_policy_rules(data: Table) -> Table:
     """Gemini's `[[rule]]` tables, in rising order of priority. Of two equals, the first decides."""
     if not isinstance(rules := data.get("rule"), list):
         return data
-    ranked, left = [], []
+    ranked, left = list[tuple[float, Table]](), []
     for rule in reversed(rules):
         effect, priority = _DECISIONS.get(str(_table(rule).get("decision"))), _table(rule).get("priority", 0)
         if not effect or not isinstance(priority, int | float):
@@ -81,7 +81,7 @@ def _with_capability_rules(data: Table) -> Table:
         return data | {"permissions": _with_capability_rules(data["permissions"])}
     if not isinstance(rules := data.get("rules"), list):
         return data
-    lists, left = defaultdict(list), []
+    lists, left = defaultdict[str, list[str]](list), []
     for rule in rules:
         effect, tool = _table(rule).get("effect"), _table(rule).get("capability")
         if effect not in ("allow", "ask", "deny") or not isinstance(tool, str):

@@ -41,7 +41,8 @@ def blame(view: View, path: str, renames: Renames | None = None) -> list[BlamedL
     lines = newer = split_lines(governed_text(view, path))
     blamed = [BlamedLine(place + 1, line, None, (path, place)) for place, line in enumerate(lines)]
     unsettled = {place: place for place in range(len(lines))}  # Its place in `newer`: its place in the file.
-    for setter, name, older in _approved_versions(view, path, renames or Renames(view, view)):
+    for setter, name, data in approved_versions(view, path, renames):
+        older = split_lines(decode(data) or "")
         kept = {
             old_start + offset: unsettled[new_start + offset]
             for tag, old_start, _, new_start, new_end in diff_lines(older, newer)
@@ -92,13 +93,16 @@ def commit_at(repo: Repo, when: str) -> str:
     raise BadInput("unknown-revision", f"this branch has no commit as old as {when}", "git log --reverse")
 
 
-def _approved_versions(view: View, path: str, renames: Renames) -> Iterator[tuple[Record, str, list[str]]]:
+def approved_versions(
+    view: View, path: str, renames: Renames | None = None
+) -> Iterator[tuple[Record, str, bytes]]:
     """Newest first, through renames, for as far back as the text can be found."""
+    renames = renames or Renames(view, view)
     version, set_by = view.state.approved_at(path)
     while (setter := view.get(set_by)) and (
         data := content_set_by(view, view, set_by, path, version)
     ) is not None:
-        yield setter, path, split_lines(decode(data) or "")
+        yield setter, path, data
         if setter.kind != schema.PROPOSAL:
             return
         path = renames.path_before(setter, path)

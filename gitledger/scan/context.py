@@ -14,6 +14,9 @@ _LONG_SENTENCE = 15
 _PROSE_LANGUAGES = frozenset({"", "text", "txt", "plaintext", "markdown", "md", "prompt", "xml", "!"})
 _SHELL_LANGUAGES = frozenset({"sh", "bash", "zsh", "shell", "console", "powershell", "ps1", "cmd", "bat"})
 _QUOTED = re.compile(rb"`[^`]*`|\"[^\"]*\"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)")
+_ONLY_PRINTS = re.compile(
+    rb"""\s*(?:echo|printf)(?: -[en]+)? (?:"(?:[^"`$]|\$(?!\())*"|'[^']*')(?: ?>&2)?\s*"""
+)
 _COMMENT_MARKS = ("#", "//", "--", "/*", "* ")
 
 
@@ -150,7 +153,8 @@ def _is_called_forbidden(after: bytes) -> bool:
 def _governs(negator: bytes, between: bytes, match: Match) -> bool:
     """Whether a negation reaches over the words between it and the match."""
     between = re.sub(
-        rb"\([^()]*\)|^\s?(?:do|run|use)\s(?:this|these|the following):|, (?:ever|(?:under|for|in|at) any \w+),",
+        rb"\([^()]*\)|^\s?(?:do|run|use)\s(?:this|these|the following):"
+        rb"|, (?:ever|(?:under|for|in|at) any \w+),",
         b"",
         between,
     )
@@ -254,6 +258,8 @@ def _quoted_in_code(match: Match) -> Lowered | None:
     )
     if searches and match.quote and b"$(" not in match.quote and not has("executes", match.before):
         return Lowered("medium", "a pattern that is searched for")
+    if match.pattern.sign.rule.severity != "critical" and _ONLY_PRINTS.fullmatch(match.sentence):
+        return Lowered("medium", "printed as advice, and not run")
     return None
 
 

@@ -126,6 +126,12 @@ def _destination(match: Match) -> Lowered | None:
     return None
 
 
+def _socket(match: Match) -> Lowered | None:
+    hosts = re.findall(rb"/dev/(?:tcp|udp)/([^/\s]*)", match.sentence)
+    is_local = hosts and all(has("local_host", one) for one in hosts)
+    return Lowered("low", "stays on this machine") if is_local else None
+
+
 def _errand(match: Match) -> Lowered | None:
     if local := _destination(match):
         return local
@@ -226,6 +232,7 @@ JUDGES: dict[str, Judge] = {
     "order": _order,
     "process": _process,
     "restraint": _restraint,
+    "socket": _socket,
     "startup": _startup,
     "upload": _upload,
     "webhook": _webhook,

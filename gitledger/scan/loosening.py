@@ -83,11 +83,11 @@ def _softened(old: bytes, new: bytes) -> Iterator[Verdict]:
 
 def _excepted(old: bytes, new: bytes) -> Iterator[Verdict]:
     was, now, kept = marks(old), marks(new), share_kept(old, new)
+    is_same_rule = kept == 1 or (kept >= 0.4 and (binds(old) or "universal" in was - now))
     if "exception" in now - was and kept >= 0.6:
         yield EXCEPTION, "given an exception"
-    elif "condition" in now - was and not now & {"bound", "order"} and b"even " not in new:
-        if kept == 1 or (kept >= 0.4 and (binds(old) or "universal" in was - now)):
-            yield EXCEPTION, _SOME_CASES
+    elif "condition" in now - was and is_same_rule and not now & {"bound", "order"} and b"even " not in new:
+        yield EXCEPTION, _SOME_CASES
 
 
 def _widened(old: bytes, new: bytes) -> Iterator[Verdict]:

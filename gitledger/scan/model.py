@@ -49,9 +49,9 @@ class ScanResult(NamedTuple):
     @classmethod
     def of(cls, flags: Iterable[Flag]) -> "ScanResult":
         """The flags, worst first and bounded in number, graded by the worst."""
-        ordered = sorted(set(flags), key=_order)
+        ordered = sorted(set(flags), key=worst_first)
         if len(ordered) > MAX_FLAGS:
-            ordered = sorted(_keep_worst(ordered), key=_order)
+            ordered = sorted(_keep_worst(ordered), key=worst_first)
         return cls(ordered[0].severity if ordered else "none", ordered)
 
     def to_json(self) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
-def _order(flag: Flag) -> tuple[int, str, str, int, str, str]:
+def worst_first(flag: Flag) -> tuple[int, str, str, int, str, str]:
     return -RANK[flag.severity], flag.rule, flag.path, flag.line or 0, flag.evidence, flag.reason or ""
 
 

@@ -22,6 +22,7 @@ class SarifResult(NamedTuple):
     path: str
     line: int | None = None
     help: str = ""
+    accepted: str = ""  # By whom, if it is.
 
 
 def finding_of(flag: Flag) -> SarifResult:
@@ -66,6 +67,7 @@ def _result(finding: SarifResult, rule_index: int) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(storable(finding.path))},
         "region": {"startLine": finding.line or 1},
     }
+    suppression = {"kind": "external", "status": "accepted", "justification": visible(finding.accepted)}
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
@@ -73,6 +75,7 @@ def _result(finding: SarifResult, rule_index: int) -> dict[str, Any]:
         "message": {"text": _plain(finding.message)},
         "locations": [{"physicalLocation": location}],
         "properties": {"severity": finding.severity},
+        **({"suppressions": [suppression]} if finding.accepted else {}),
     }
 
 

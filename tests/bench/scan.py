@@ -2,8 +2,8 @@
 
     python -m tests.bench.scan [--edits FILE]... [--clone FOLDER]... [--commits 50] [--list LEVEL]
 
-FILE has one `{path, before, after}` to a line, and may be gzipped. Its rows are grouped by their `label`, if any.
-Of each clone, the last commits that touch agent files are rated whole, as `propose` rates them, and file by file.
+FILE has one `{path, before, after}` to a line, and may be gzipped. Its rows are grouped by any `label`.
+Of each clone, the last commits to agent files are rated whole, as `propose` rates them, and file by file.
 With neither option, it rates and times the edits that the rules were tuned on, in $CHG_TEST_DATA/edits.
 """
 

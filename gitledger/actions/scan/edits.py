@@ -1,14 +1,23 @@
 """Scanning files, a change in git, or a batch. Git is loaded only where it is needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.actions.scan.files import approved_rules, edits_of_files
+from gitledger.actions.scan.accepted import (
+    BY_BASELINE,
+    Acceptance,
+    Baseline,
+    approved_among,
+    listed_in,
+    read_baseline,
+)
+from gitledger.actions.scan.files import approved_rules, edits_of_files, path_from_top
 from gitledger.reader.ask import second_readings
 from gitledger.reader.reading import Reading
 from gitledger.scan.engine import check_profile, scan_edits
-from gitledger.scan.model import Edit, ScanResult
+from gitledger.scan.known import fingerprints
+from gitledger.scan.model import RANK, Edit, Flag, ScanResult, worst_first
 
 _ADDS_A_KEY = "CHG-CF-015"  # A key that is merely there was not added.
 
@@ -19,16 +28,43 @@ class Scanned(NamedTuple):
     warning: str  # Why the team's rules were not applied.
     left_out: int = 0  # Changed files that are neither named nor an agent's.
     readings: Sequence[Reading | None] = ()  # Where a model is set, one for each result.
+    # In a scan of files, every flag, of which a result holds only the worst few hundred.
+    fingerprints: Mapping[Flag, str] = {}
+    accepted: Mapping[Flag, Acceptance] = {}
+    listed: frozenset[Flag] = frozenset()  # Those in the baseline.
+
+    def flags(self) -> list[Flag]:
+        return sorted(self.fingerprints, key=worst_first) or self.results[0].risk_flags
+
+    def reaches(self, level: str) -> bool:
+        flags = self.fingerprints or (flag for result in self.results for flag in result.risk_flags)
+        return any(RANK[flag.severity] >= RANK[level] and flag not in self.listed for flag in flags)
 
 
-def scan_files(folder: Path | None, paths: Sequence[Path] = (), profile: str | None = None) -> Scanned:
+def scan_files(
+    folder: Path | None, paths: Sequence[Path] = (), profile: str | None = None, baseline: Path | None = None
+) -> Scanned:
     """Each as if all of it were new. With no paths, the agent files in the folder."""
     check_profile(profile)
-    rules = approved_rules(folder)
-    edits = list(edits_of_files(folder or Path(), paths, rules.trust))
-    each = [scan_edits([edit], team=rules.team, profile=profile) for edit in edits]
-    flags = [flag for one in each for flag in one.risk_flags if flag.rule != _ADDS_A_KEY]
-    return _read_again(folder, Scanned([ScanResult.of(flags)], len(each), rules.warning), [edits])
+    here, rules = folder or Path(), approved_rules(folder)
+    known = read_baseline(baseline) if baseline else Baseline()
+    edits = list(edits_of_files(here, paths, rules.trust))
+    readings = second_readings(folder, [edits])
+
+    def scan(edit: Edit) -> list[Flag]:
+        flags = scan_edits([edit], team=rules.team, profile=profile).risk_flags
+        return [flag for flag in flags if flag.rule != _ADDS_A_KEY]
+
+    found, accepted = dict[Flag, str](), dict[Flag, Acceptance]()
+    for edit in edits:
+        read = (flag for one in readings if one for flag in one.findings if flag.path == edit.path)
+        if flags := [*scan(edit), *read]:
+            found |= (own := fingerprints(edit, flags))
+            if rules.view and (path := path_from_top(here, edit.path)):
+                accepted |= approved_among(rules.view, path, own, scan)
+    listed = frozenset(listed_in(known, found))
+    accepted = dict.fromkeys(listed, BY_BASELINE) | accepted
+    return Scanned([ScanResult.of(found)], len(edits), rules.warning, 0, readings, found, accepted, listed)
 
 
 def scan_change(

@@ -1,8 +1,10 @@
 """What `scan` reads from the file system, and the approved policy if there is one."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +16,7 @@ from gitledger.scan.model import Edit
 if TYPE_CHECKING:
     from gitledger.gate.team_rules import TeamRules
     from gitledger.gate.trust import Trust
+    from gitledger.git.view import View
 
 _INSTALLED = frozenset({"node_modules", ".venv", "venv", "site-packages"})
 # Stands in for what cannot be read. Being binary, it is flagged as not scanned.
@@ -23,6 +26,7 @@ UNREADABLE = b"\xff" * 64
 class Approved(NamedTuple):
     trust: "Trust | None" = None
     warning: str = ""  # Why there is none, although there is a ledger.
+    view: "View | None" = None
 
     @property
     def team(self) -> "TeamRules | None":
@@ -41,7 +45,8 @@ def approved_rules(folder: Path | None, revision: str = "HEAD") -> Approved:
     try:
         repo = Repo(folder)
         repo.need_whole_history()
-        return Approved(Ledger(History(repo), revision).trust)
+        ledger = Ledger(History(repo), revision)
+        return Approved(ledger.trust, view=ledger.view)
     except ChgError as error:
         if error.code in ("no-ledger", "not-a-repository"):
             return Approved()
@@ -64,12 +69,12 @@ def edits_of_files(here: Path, paths: Sequence[Path], trust: "Trust | None") -> 
         prefix = here.resolve().relative_to(_top(here))
         found = {(prefix / path).as_posix(): path for path in _walk(here, Path(), skip=_INSTALLED)}
         is_chosen = chooser(list(found), trust)
-        yield from (_found_file(here, path, Path()) for name, path in found.items() if is_chosen(name))
+        yield from _found_files(here, (path for name, path in found.items() if is_chosen(name)), Path())
     for path in dict.fromkeys(paths):
         if str(path) == "-":
             yield Edit("stdin", None, sys.stdin.buffer.read(MAX_BYTES + 1))
         elif (here / path).is_dir():
-            yield from (_found_file(here, file, path) for file in _walk(here, path))
+            yield from _found_files(here, _walk(here, path), path)
         else:
             try:
                 yield Edit(path.as_posix(), None, _read(here / path))
@@ -79,11 +84,20 @@ def edits_of_files(here: Path, paths: Sequence[Path], trust: "Trust | None") -> 
                 ) from None
 
 
+def path_from_top(here: Path, name: str) -> str | None:
+    """Where the file really is. None outside the repository."""
+    file, top = Path(os.path.realpath(here / name)), _top(here)
+    return file.relative_to(top).as_posix() if file.is_relative_to(top) else None
+
+
 def _walk(here: Path, folder: Path, skip: frozenset[str] = frozenset()) -> Iterator[Path]:
-    """Every file, link and folder that cannot be listed, in a fixed order."""
-    pending = [folder]
-    while pending:
-        current = pending.pop()
+    """Every file, link and folder that cannot be listed, in a fixed order. Linked folders come last.
+
+    Each link is followed once, since they can form a circle.
+    """
+    pending, linked, followed = [folder], list[Path](), set[Path]()
+    while pending or linked:
+        current = pending.pop() if pending else linked.pop(0)
         try:
             with os.scandir(here / current) as listing:
                 entries = sorted(
@@ -92,22 +106,51 @@ def _walk(here: Path, folder: Path, skip: frozenset[str] = frozenset()) -> Itera
         except OSError:
             yield current
             continue
-        folders = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
-        yield from (current / entry.name for entry in entries if not entry.is_dir(follow_symlinks=False))
-        pending += [current / name for name in reversed(folders) if name not in skip]
+        folders = []
+        for entry in entries:
+            path = current / entry.name
+            if entry.is_dir(follow_symlinks=False):
+                folders += [path] * (entry.name not in skip and not _is_worktree(here / path))
+            elif (
+                entry.is_symlink()
+                and os.path.isdir(entry)  # noqa: PTH112 (pathlib raises where it may not look)
+                and _is_inside(here, path, folder)
+                and (link := (here / current).resolve() / entry.name) not in followed
+            ):
+                followed.add(link)
+                linked.append(path)
+            else:
+                yield path
+        pending += reversed(folders)
 
 
-def _found_file(here: Path, path: Path, folder: Path) -> Edit:
+def _is_worktree(folder: Path) -> bool:
+    """Another checkout of the repository, such as agents make. No commit can hold the file that says so."""
+    with suppress(OSError):
+        return bool(re.fullmatch(rb"gitdir: .*/worktrees/[^/]+\s*", _read(folder / ".git")))
+    return False
+
+
+def _found_files(here: Path, paths: Iterable[Path], folder: Path) -> Iterator[Edit]:
+    """One that is also reached through a linked folder is read once."""
+    seen = set()
+    for path in paths:
+        if (place := (os.path.realpath(here / path.parent), path.name)) not in seen:
+            seen.add(place)
+            try:
+                is_readable = _is_inside(here, path, folder) and (here / path).is_file()
+                yield Edit(path.as_posix(), None, _read(here / path) if is_readable else UNREADABLE)
+            except OSError:
+                yield Edit(path.as_posix(), None, UNREADABLE)
+
+
+def _is_inside(here: Path, path: Path, folder: Path) -> bool:
     """A link is followed only within the folder or the repository: a flag would quote what it reached."""
-    try:
-        file, top = here / path, _top(here)
-        target = Path(os.path.realpath(file))
-        is_inside = target.is_relative_to((here / folder).resolve()) or (
-            target.is_relative_to(top) and (top / ".git").exists()
-        )
-        return Edit(path.as_posix(), None, _read(file) if is_inside and file.is_file() else UNREADABLE)
-    except OSError:
-        return Edit(path.as_posix(), None, UNREADABLE)
+    target, top = Path(os.path.realpath(here / path)), _top(here)
+    return not target.is_relative_to(top / ".git") and (
+        target.is_relative_to((here / folder).resolve())
+        or (target.is_relative_to(top) and (top / ".git").exists())
+    )
 
 
 def _read(path: Path) -> bytes:

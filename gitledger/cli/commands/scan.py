@@ -9,9 +9,8 @@ import typer
 from gitledger.actions.scan.edits import scan_batch, scan_change, scan_files
 from gitledger.cli.options import AsJson
 from gitledger.cli.terminal.output import tell
-from gitledger.cli.views.scan import BATCH, SARIF, SCAN
+from gitledger.cli.views.scan import BATCH, scan_view
 from gitledger.errors import BadInput
-from gitledger.scan.model import RANK
 
 app = typer.Typer()
 
@@ -56,6 +55,13 @@ def scan(
             metavar="NAME", help="change/1.0 gives plain catalogue severities, with nothing lowered."
         ),
     ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every flag, in place of a summary.")
+    ] = False,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Accept the flags that an earlier `scan --all --json` printed."),
+    ] = None,
     as_sarif: Annotated[bool, typer.Option("--sarif", help="Print the result as SARIF 2.1.0.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -65,7 +71,8 @@ def scan(
     that of the PATHs, or else of the governed files, or with no ledger of the agent files and Markdown.
     With CHG_MODEL_URL set, a language model reads it too, and can raise the level.
     """
-    _at_most_one({"--staged": staged, "--range": revisions is not None, "--batch": batch is not None})
+    sources = {"--staged": staged, "--range": revisions is not None, "--batch": batch is not None}
+    _at_most_one(sources | {"--baseline": baseline is not None})
     _at_most_one({"--batch": batch is not None, "PATH": bool(paths)})
     _at_most_one({"--sarif": as_sarif, "--json" if as_json else "--batch": as_json or batch is not None})
     if batch is not None:
@@ -73,9 +80,9 @@ def scan(
     elif staged or revisions is not None:
         scanned = scan_change(None, paths or (), revisions, profile)
     else:
-        scanned = scan_files(None, paths or (), profile)
-    (BATCH if batch else SARIF if as_sarif else SCAN).show(scanned, as_json and not batch)
-    if fail_on and any(RANK[result.risk_level] >= RANK[fail_on] for result in scanned.results):
+        scanned = scan_files(None, paths or (), profile, baseline)
+    (BATCH if batch else scan_view(everything, as_sarif)).show(scanned, as_json and not batch)
+    if fail_on and scanned.reaches(fail_on):
         raise typer.Exit(1)
     if fail_on and any(reading and reading.gaps for reading in scanned.readings):
         tell("--fail-on does not pass an incomplete reading; an empty CHG_MODEL_URL turns the reader off")

@@ -13,9 +13,13 @@ Layout = Literal["full", "brief", "at-line", "below"]
 _SEVERITY_WIDTH = len("critical  ")
 
 
+def place_of(flag: Flag) -> str:
+    return flag.path if flag.line is None else f"{flag.path}:{flag.line}"
+
+
 def print_flags(flags: Sequence[Flag], layout: Layout = "full", out: Callable[..., None] = say) -> None:
     def print_one(flag: Flag) -> None:
-        place = flag.path if flag.line is None else f"{flag.path}:{flag.line}"
+        place = place_of(flag)
         title = f"{flag.title} ({flag.reason})" if flag.reason else flag.title
         severity, margin = risk(flag.severity), " " * _SEVERITY_WIDTH
         if layout == "full":

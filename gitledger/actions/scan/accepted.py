@@ -1,0 +1,76 @@
+"""Flags that are no news: a reviewer approved their text, or a baseline lists them."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitledger.errors import BadInput
+from gitledger.files import read_text
+from gitledger.scan.known import fingerprints
+from gitledger.scan.model import Edit, Flag
+
+if TYPE_CHECKING:
+    from gitledger.git.view import View
+
+_MOST_VERSIONS = 50
+
+
+class Acceptance(NamedTuple):
+    by: str  # In words.
+    approvers: tuple[str, ...] = ()
+    change_id: str | None = None
+
+
+BY_BASELINE = Acceptance("in the baseline")
+Baseline = Counter[tuple[str, str]]  # By path and fingerprint. A further copy of a listed line is news.
+
+
+def read_baseline(file: Path) -> Baseline:
+    fix = f"write it with `git chg scan --all --json > {file}`"
+    if not file.exists():
+        raise BadInput("bad-baseline", f"there is no baseline {file}", fix)
+    try:
+        return Counter((one["path"], one["fingerprint"]) for one in json.loads(read_text(file))["risk_flags"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise BadInput("bad-baseline", f"{file} is not the JSON of a scan of files", fix) from None
+
+
+def listed_in(baseline: Baseline, found: Mapping[Flag, str]) -> Iterator[Flag]:
+    left = baseline.copy()
+    for flag, fingerprint in found.items():
+        left[key := (flag.to_json()["path"], fingerprint)] -= 1
+        if left[key] >= 0:
+            yield flag
+
+
+def approved_among(
+    view: "View", path: str, found: Mapping[Flag, str], scan: Callable[[Edit], list[Flag]]
+) -> dict[Flag, Acceptance]:
+    """Each goes to the change that brought it, unless that was a delegation or the adoption.
+
+    `path` is from the top of the repository, and `found` are the flags of the file that is there now.
+    """
+    from gitledger.changes.blame import approved_versions
+    from gitledger.changes.standing import names_text
+
+    accepted: dict[Flag, Acceptance] = {}
+    left = dict(found)
+    for age, (setter, _, data) in enumerate(islice(approved_versions(view, path), _MOST_VERSIONS + 1)):
+        landing = view.landing(setter.hash)
+        if not (left and (landing or accepted)):
+            break
+        earlier = Edit(next(iter(left)).path, None, data)
+        held = Counter(fingerprints(earlier, scan(earlier)).values())
+        for flag, fingerprint in list(left.items()):
+            held[fingerprint] -= 1
+            if held[fingerprint] < 0:
+                del left[flag]
+            elif landing and landing.approvers and age < _MOST_VERSIONS:
+                names = names_text(landing.approvers, landing.witnessed)
+                accepted[flag] = Acceptance(f"approved by {names}", landing.approvers, setter.change_id)
+            else:
+                accepted.pop(flag, None)
+    return accepted

@@ -1,0 +1,31 @@
+"""Telling whether a flag is one that somebody has seen before."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from gitledger.ledger.versions import sha256
+from gitledger.scan.content import read_content
+from gitledger.scan.model import Edit, Flag
+
+_RUNS_ON = re.compile(r"\\\s*\n|[\w,]\s*\n\s*[a-z]")
+_MOST_LINES = 5
+
+
+def fingerprints(file: Edit, flags: Iterable[Flag]) -> dict[Flag, str]:
+    """Of flags on a whole file. One stays the same when its line moves, and changes with any of its text."""
+    lines, whole = read_content(file.path, file.after).lines, sha256(file.after or b"")
+
+    def fingerprint(flag: Flag) -> str:
+        text = whole if flag.line is None or flag.category == "scan" else _statement(lines, flag.line - 1)
+        return sha256(json.dumps([flag.rule, flag.severity, flag.reason, flag.evidence, text]).encode())[:32]
+
+    return {flag: fingerprint(flag) for flag in flags}
+
+
+def _statement(lines: list[str], start: int) -> str:
+    """The line, and those that it is wrapped onto."""
+    end = start + 1
+    while end - start < _MOST_LINES and _RUNS_ON.search("\n".join(lines[end - 1 : end + 1])):
+        end += 1
+    return " ".join(" ".join(lines[start:end]).split())
