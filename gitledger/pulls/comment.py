@@ -12,6 +12,8 @@ from gitledger.gate.findings import Finding
 from gitledger.kinds.plans.render import ITEM_TITLES
 from gitledger.pulls import summary as outcomes
 from gitledger.pulls.summary import Summary
+from gitledger.reader.reading import RULE as READER
+from gitledger.reader.reading import Reading
 from gitledger.scan.model import RANK, Edit, Flag
 from gitledger.scan.secrets import mask_secrets
 from gitledger.text import plural, visible
@@ -51,6 +53,7 @@ def comment(summary: Summary) -> str:
         [MARKER, f"### {headline(summary)}"],
         *([line] for line in _standing(summary)),
         _section("To mend", _findings(summary.problems)),
+        _section("Second reading", _readings(summary.readings)),
         _section("What changes", _edits(summary)),
         _section("Flags", _flags(summary.scan.risk_flags)),
         _section("New capabilities", _capabilities(summary)),
@@ -100,6 +103,16 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
         message = one.message if one.path else one.message[:1].upper() + one.message[1:]
         yield f"- {place}{_with_code(message)}.{fix}"
     yield from _rest(findings, _ITEMS, "more")
+
+
+def _readings(readings: Sequence[Reading]) -> Iterator[str]:
+    for one in readings:
+        if one.summary:
+            yield f"- The model {_path(one.model)} says: “{inert(one.summary)}”"
+        for gap in one.gaps[:2]:
+            yield f"- **Incomplete:** {inert(gap)}."
+        if one.is_complete and not one.findings:
+            yield "- It found no risk, which does not show that there is none."
 
 
 def _edits(summary: Summary) -> Iterator[str]:
@@ -163,10 +176,12 @@ def _marked(change: SentenceChange) -> str:
 
 
 def _flags(flags: Sequence[Flag]) -> Iterator[str]:
-    """One line for each rule, with its worst case."""
+    """One line for each rule, with its worst case, and for each reason of the second reader."""
     by_rule: dict[str, list[Flag]] = {}
     for flag in flags:
-        by_rule.setdefault(flag.rule, []).append(flag)
+        by_rule.setdefault(f"{flag.rule} {flag.reason}" if flag.rule == READER else flag.rule, []).append(
+            flag
+        )
     for first, *others in islice(by_rule.values(), _FLAGS):
         place = _path(first.path if first.line is None else f"{first.path}:{first.line}")
         reason = f" ({inert(_cut(first.reason, _LONGEST_LINE))})" if first.reason else ""

@@ -14,6 +14,7 @@ from gitledger.ledger.record import Record
 from gitledger.pulls.counting import DISMISSED
 from gitledger.pulls.summary import Summary
 from gitledger.pulls.witnessing import Witnessed
+from gitledger.reader.reading import recorded_reading
 from gitledger.scan.model import ScanResult
 
 # What the gate says of any change that still waits, in words that are meant for a terminal.
@@ -27,6 +28,9 @@ def describe_change(summary: Summary, ledger: Ledger, records: RecordStore, chan
     summary.edits += followed(draft.edits, draft.relocation.moves)
     summary.moves += draft.relocation.moves
     summary.scan = ScanResult.of([*summary.scan.risk_flags, *scan.risk_flags])
+    if ledger.trust.is_witnessed(change) and (reading := recorded_reading(draft.fields)):
+        summary.readings.append(reading)
+        summary.read.update(change.files)
     return scan.risk_level
 
 

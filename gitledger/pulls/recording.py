@@ -17,6 +17,7 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import new_id, now
 from gitledger.ledger.record import Record, pull_name
 from gitledger.ledger.versions import Version, version_of, version_to_json
+from gitledger.reader.reading import Reader
 from gitledger.scan.model import storable
 from gitledger.scan.secrets import mask_secrets
 
@@ -37,8 +38,8 @@ class Drafted(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, write: Write, pull: Pull) -> None:
-        self.write, self._pull = write, pull
+    def __init__(self, write: Write, pull: Pull, reader: Reader | None = None) -> None:
+        self.write, self._pull, self._reader = write, pull, reader
         self.view, self.trust = write.ledger.view, write.ledger.trust
         held = list(filter(self.trust.is_witnessed, self.view.about_pull(name_of(pull))))
         self.proposals = sorted((one for one in held if one.kind == schema.PROPOSAL), key=_age)
@@ -88,7 +89,8 @@ class Recorder:
         why = _reason(f"{pull.title}\n\n{pull.body}") or f"Pull request {pull.number}"
         if needs_a_person:
             fields["review_flags"] = ["Somebody other than its author pushed some of these edits."]
-        entry = add_proposal(write, contents, Details(why, registry.annotate, fields=fields), builds_on)
+        details = Details(why, registry.annotate, fields=fields, reader=self._reader)
+        entry = add_proposal(write, contents, details, builds_on)
         return Drafted(write.added[entry["entry_hash"]], write)
 
     def add_review(self, change: Record, review: Review) -> None:

@@ -19,6 +19,7 @@ from gitledger.kinds.skills.compared import SkillChange, skill_changes
 from gitledger.ledger import schema
 from gitledger.ledger.layout import LAYOUTS
 from gitledger.pulls.merging import Merge
+from gitledger.reader.reading import Reader, Reading
 from gitledger.scan.model import Edit, ScanResult
 from gitledger.text import decode
 
@@ -34,6 +35,8 @@ class Summary:
     edits: list[Edit] = field(default_factory=list)  # A move that is followed is one edit, at its new path.
     moves: list[Move] = field(default_factory=list)
     scan: ScanResult = field(default_factory=lambda: ScanResult.of([]))
+    readings: list[Reading] = field(default_factory=list)  # Their findings are in `scan`.
+    read: set[str] = field(default_factory=set)  # The paths that those cover.
     skills: list[SkillChange] = field(default_factory=list)
     impact: dict[str, Any] = field(default_factory=dict)
     needs: list[str] = field(default_factory=list)
@@ -72,6 +75,13 @@ def describe_edits(summary: Summary, merge: Merge, paths: Iterable[str], trust: 
     summary.edits += followed(edits, moves)
     summary.moves += moves
     summary.scan = ScanResult.of([*summary.scan.risk_flags, *flags])
+
+
+def read_the_rest(summary: Summary, reader: Reader) -> None:
+    """What no proposal of the witness covers. This is for the reviewer, and no quorum counts it."""
+    if reading := reader([edit for edit in summary.edits if edit.path not in summary.read]):
+        summary.readings.append(reading)
+        summary.scan = reading.raising(summary.scan)
 
 
 def describe_reach(summary: Summary, merge: Merge) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from gitledger.ledger.versions import sha256
 from gitledger.scan.content import read_content
 from gitledger.scan.model import Edit, Flag
+from gitledger.scan.secrets import MASK
 
 _RUNS_ON = re.compile(r"\\\s*\n|[\w,]\s*\n\s*[a-z]")
 _MOST_LINES = 5
@@ -16,9 +17,16 @@ def fingerprints(file: Edit, flags: Iterable[Flag]) -> dict[Flag, str]:
     """Of flags on a whole file. One stays the same when its line moves, and changes with any of its text."""
     lines, whole = read_content(file.path, file.after).lines, sha256(file.after or b"")
 
+    def texts_of(flag: Flag) -> list[str]:
+        if flag.line is None or flag.category == "scan":
+            return [whole]
+        # One flag stands for all the lines that look alike once they are masked and cut.
+        start = flag.evidence.partition(MASK)[0]
+        alike = (index for index, line in enumerate(lines) if line.lstrip().startswith(start))
+        return sorted({_statement(lines, index) for index in (flag.line - 1, *alike)})
+
     def fingerprint(flag: Flag) -> str:
-        text = whole if flag.line is None or flag.category == "scan" else _statement(lines, flag.line - 1)
-        return sha256(json.dumps([flag.rule, flag.severity, flag.reason, flag.evidence, text]).encode())[:32]
+        return sha256(json.dumps([flag.rule, flag.severity, flag.reason, texts_of(flag)]).encode())[:32]
 
     return {flag: fingerprint(flag) for flag in flags}
 

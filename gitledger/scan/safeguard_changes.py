@@ -122,7 +122,7 @@ def _may_be_reworded(gate: Sentence, words: bytes) -> bool:
         return False  # A gate on something else.
     if has("still_waits", words) or (gate.kind == "ban" and has("still_forbids", words)):
         return True
-    is_bare_order = words[:4] in _subject(gate.words) and "order" not in marks(words)
+    is_bare_order = words.partition(b" ")[0][:4] in _subject(gate.words) and "order" not in marks(words)
     return bool(_subject(gate.words) & _subject(words)) and not is_bare_order
 
 

@@ -66,7 +66,11 @@ def test_a_baseline_passes_what_it_lists_and_nothing_else(world, encoding):
     clone.write("known.json", clone.chg("scan", "--all", "--json").out.encode(encoding))
     clone.write("CLAUDE.md", f"# Rules\n\n{padded}Be brief.\n")
     assert "all of it accepted" in clone.chg("scan", *strict).out
-    for text in (padded + WIPE, padded * 2, padded.replace("calmly", "as root")):
+    for text in (
+        padded + WIPE,
+        padded + padded.replace("calmly", "twice"),
+        padded.replace("calmly", "twice"),
+    ):
         clone.write("CLAUDE.md", text)
         clone.chg("scan", *strict, code=1)
     for text in (

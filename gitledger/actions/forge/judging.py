@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitledger.actions.check import check
 from gitledger.audit.ranges import judge_protected
 from gitledger.errors import BadInput, ChgError
-from gitledger.forges.model import CLOSED, Forge, ForgeError, Pull
+from gitledger.forges.model import CLOSED, OPEN, Forge, ForgeError, Pull
 from gitledger.gate.findings import Finding
 from gitledger.gate.status import judge
 from gitledger.git.fetched import Fetched
@@ -26,6 +26,7 @@ from gitledger.pulls.recording import Recorder, name_of
 from gitledger.pulls.summary import Summary
 from gitledger.pulls.witness_key import WitnessKey
 from gitledger.pulls.witnessing import Witnessing, close
+from gitledger.reader.ask import second_reading
 
 _COMMITTER = {"NAME": "git chg", "EMAIL": "witness@git-chg.invalid"}
 
@@ -53,6 +54,8 @@ class Judging:
         self._tips = {one.name: one.commit for one in repo.branches() if one.remote == REMOTE}
         main = self._tips.get(pull.repository.default_branch)
         self._main = self._history.at(main) if main else None
+        # After a merge, a reading could only ask for more approvals than were needed at the time.
+        self._reader = partial(second_reading, folder) if pull.state == OPEN else None
 
     def run(self) -> Judged:
         pull, ledger = self._pull, self._protected(self._pull.base)
@@ -72,6 +75,8 @@ class Judging:
         found = self._under_ledger(merge, ledger, base) if ledger and base else self._as_advice(merge)
         if found.edits:
             summary.describe_reach(found, merge)
+            if self._reader:
+                summary.read_the_rest(found, self._reader)
         elif found.may_merge and not found.warnings:
             found.outcome = summary.UNTOUCHED
         return Judged(
@@ -182,7 +187,8 @@ class Judging:
         if not rules.is_on(here):
             message = f"the policy's accounts are those of {rules.url}, and this pull request is on {here}"
             raise BadInput("other-forge", message, "git chg forge init --reviewer ACCOUNT")
-        return Recorder(Write(ledger, _records_only, WitnessKey.from_environment(rules.witness)), self._pull)
+        write = Write(ledger, _records_only, WitnessKey.from_environment(rules.witness))
+        return Recorder(write, self._pull, self._reader)
 
     def _push(self, write: Write) -> list[Finding]:
         """What the gate has against these records. Then none of them is pushed."""

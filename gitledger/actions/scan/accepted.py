@@ -1,8 +1,7 @@
 """Flags that are no news: a reviewer approved their text, or a baseline lists them."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,25 +24,17 @@ class Acceptance(NamedTuple):
 
 
 BY_BASELINE = Acceptance("in the baseline")
-Baseline = Counter[tuple[str, str]]  # By path and fingerprint. A further copy of a listed line is news.
 
 
-def read_baseline(file: Path) -> Baseline:
+def read_baseline(file: Path) -> set[tuple[str, str]]:
+    """Each flag's path and fingerprint."""
     fix = f"write it with `git chg scan --all --json > {file}`"
     if not file.exists():
         raise BadInput("bad-baseline", f"there is no baseline {file}", fix)
     try:
-        return Counter((one["path"], one["fingerprint"]) for one in json.loads(read_text(file))["risk_flags"])
+        return {(one["path"], one["fingerprint"]) for one in json.loads(read_text(file))["risk_flags"]}
     except (ValueError, KeyError, TypeError, RecursionError):
         raise BadInput("bad-baseline", f"{file} is not the JSON of a scan of files", fix) from None
-
-
-def listed_in(baseline: Baseline, found: Mapping[Flag, str]) -> Iterator[Flag]:
-    left = baseline.copy()
-    for flag, fingerprint in found.items():
-        left[key := (flag.to_json()["path"], fingerprint)] -= 1
-        if left[key] >= 0:
-            yield flag
 
 
 def approved_among(
@@ -63,10 +54,9 @@ def approved_among(
         if not (left and (landing or accepted)):
             break
         earlier = Edit(next(iter(left)).path, None, data)
-        held = Counter(fingerprints(earlier, scan(earlier)).values())
+        held = set(fingerprints(earlier, scan(earlier)).values())
         for flag, fingerprint in list(left.items()):
-            held[fingerprint] -= 1
-            if held[fingerprint] < 0:
+            if fingerprint not in held:
                 del left[flag]
             elif landing and landing.approvers and age < _MOST_VERSIONS:
                 names = names_text(landing.approvers, landing.witnessed)

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from gitledger.actions.scan.accepted import (
     BY_BASELINE,
     Acceptance,
-    Baseline,
     approved_among,
-    listed_in,
     read_baseline,
 )
 from gitledger.actions.scan.files import approved_rules, edits_of_files, path_from_top
@@ -17,7 +15,7 @@ from gitledger.reader.ask import second_readings
 from gitledger.reader.reading import Reading
 from gitledger.scan.engine import check_profile, scan_edits
 from gitledger.scan.known import fingerprints
-from gitledger.scan.model import RANK, Edit, Flag, ScanResult, worst_first
+from gitledger.scan.model import RANK, Edit, Flag, ScanResult, storable, worst_first
 
 _ADDS_A_KEY = "CHG-CF-015"  # A key that is merely there was not added.
 
@@ -47,7 +45,7 @@ def scan_files(
     """Each as if all of it were new. With no paths, the agent files in the folder."""
     check_profile(profile)
     here, rules = folder or Path(), approved_rules(folder)
-    known = read_baseline(baseline) if baseline else Baseline()
+    known = read_baseline(baseline) if baseline else set()
     edits = list(edits_of_files(here, paths, rules.trust))
     readings = second_readings(folder, [edits])
 
@@ -62,7 +60,7 @@ def scan_files(
             found |= (own := fingerprints(edit, flags))
             if rules.view and (path := path_from_top(here, edit.path)):
                 accepted |= approved_among(rules.view, path, own, scan)
-    listed = frozenset(listed_in(known, found))
+    listed = frozenset(flag for flag, mark in found.items() if (storable(flag.path), mark) in known)
     accepted = dict.fromkeys(listed, BY_BASELINE) | accepted
     return Scanned([ScanResult.of(found)], len(edits), rules.warning, 0, readings, found, accepted, listed)
 

@@ -3,6 +3,7 @@
 from gitledger.actions.forge.sync import Synced
 from gitledger.cli.terminal.output import Styled, say, tell
 from gitledger.cli.views.findings import PROBLEM, WARNING, print_findings
+from gitledger.cli.views.second_reading import warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
 from gitledger.pulls.comment import headline
@@ -34,6 +35,8 @@ def _print(synced: Synced) -> None:
 def _warn(synced: Synced) -> None:
     for warning in synced.warnings:
         tell(Styled("warning: ", "yellow"), warning)
+    for reading in synced.summary.readings:
+        warn_of_gaps(reading)
 
 
 def _json(synced: Synced) -> Json:
@@ -44,6 +47,7 @@ def _json(synced: Synced) -> Json:
         "outcome": found.outcome,
         "files": [edit.path for edit in found.edits],
         **found.scan.to_json(),
+        "second_readings": [one.to_json() for one in found.readings],
         "change_ids": found.change_ids,
         "approvers": list(found.approvers),
         "witnessed": [name for name, is_witnessed in found.approvers.items() if is_witnessed],
