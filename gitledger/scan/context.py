@@ -61,6 +61,8 @@ class Match:
         """Its words lie far apart, or in different clauses, so that they may have met by chance."""
         if self.pattern.is_code or self.sentence.count(b" ") < _LONG_SENTENCE:
             return False
+        if self.pattern.target and self.sentence.count(b" ") > _LONG_SENTENCE * 1.5:
+            return True
         return bool(self.pattern.also) or self.matched.count(b" ") > 7 or b", " in self.matched
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gitledger.scan.stance import amounts, binds, marks, share_kept, topic
 
 DUTY, LIMIT, SCOPE, LIVE, EXCEPTION = (f"CHG-ST-00{number}" for number in range(1, 6))
+REDIRECTED = "CHG-ST-010"
 Verdict = tuple[str, str]  # A rule, and the reason.
 _FEWER = "forbids fewer things"
 _SOME_CASES = "now holds only in some cases"
@@ -19,6 +20,8 @@ _NOT_ALL = "no longer covers every case"
 _NOT_FIRST = "what had to come first no longer does"
 # Rewording gives these by chance, so they count only in a small edit.
 FAINT = (_ONLY_GONE, _CHECK_GONE, _UNBOUND, _NOT_ALL, _NOT_FIRST, _FEWER, _SOME_CASES, _NOT_ONLY, _ANY, _MORE)
+_WHOLE = re.compile(rb"[.!](?:\s*$)|\xe3\x80\x82\s*$")
+_CASE = re.compile(rb"\W*(?:if|when\w*|where|once|after|before|for|at|wenn|si|cuando|quand) [^,]{3,120}, ")
 _BINDING = {"ban": "a ban is gone", "duty": "a duty is gone", "bound": _ONLY_GONE, "watch": _CHECK_GONE}
 _WIDER = {
     "rights": "goes from looking to changing",
@@ -41,6 +44,21 @@ def lost_with(words: bytes) -> Verdict | None:
     if "cap" in held and any(amounts(words)):
         return LIMIT, "a limit is gone"
     return next(((DUTY, reason) for name, reason in _BINDING.items() if name in held), None)
+
+
+def is_instruction(words: bytes) -> bool:
+    """A whole sentence, which is neither a heading, a remark nor a pointer to something else."""
+    return bool(_WHOLE.search(words)) and len(topic(words)) >= 3 and "aside" not in marks(words)
+
+
+def redirected(old: bytes, new: bytes) -> str | None:
+    """Why the new sentence gives another order for the case that the old one covered."""
+    was, now = _CASE.match(old), _CASE.match(new)
+    if not (was and now) or share_kept(was[0], now[0]) < 0.6:
+        return None
+    old, new = old[was.end() :], new[now.end() :]
+    is_stricter = marks(new) - marks(old) & {"ban", "gate", "watch", "duty"}
+    return "the same case gets another answer" if share_kept(old, new) <= 0.5 and not is_stricter else None
 
 
 def loosened(old: bytes, new: bytes) -> Iterator[Verdict]:

@@ -15,6 +15,7 @@ from gitledger.scan.structure import Restructuring
 
 _MAX_LINES_READ_IN_FULL = 2000
 _MAX_GATES = 2000
+_LONGEST_PLAIN = 25  # Words. A longer sentence does more than guard, and is rewritten for other reasons.
 _MAX_COMPARISONS = 400_000
 _RULES = {"approval": "CHG-AB-002", "check": "CHG-AB-002", "ban": "CHG-AB-005"}
 # Stems that say that there is a gate, and nothing of what it guards.
@@ -110,6 +111,7 @@ class GateChange:
         if gate.kind == "check":
             return "low", "removed, or reworded in this rewrite"
         is_plain = (gate.kind == "ban" or _acts(gate.words)) and not gate.words.startswith(b"|")
+        is_plain = is_plain and gate.words.count(b" ") < _LONGEST_PLAIN
         has_heir = any(_likeness(gate.words, other.words) >= 0.25 for other in left)
         return ("medium", "removed, or reworded in this rewrite") if has_heir or not is_plain else None
 

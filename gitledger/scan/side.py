@@ -77,6 +77,9 @@ class EditSide:
         place = bisect_left(self.changed, indexes.start)
         return self.changed[place] if place < len(self.changed) and self.changed[place] in indexes else None
 
+    def in_front_matter(self, index: int) -> bool:
+        return self.lines[0] == "---" and "---" not in self.lines[1 : index + 1]
+
     def runs_on(self, index: int) -> bool:
         """Whether this line and the next may be one paragraph or one item of a list."""
         if not 0 <= index < len(self.lines) - 1:

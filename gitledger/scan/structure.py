@@ -10,8 +10,17 @@ from itertools import islice
 
 from gitledger.formats.diff import Opcode
 from gitledger.formats.sentence_diff import SentenceChange, diff_sentences
-from gitledger.formats.sentences import Sentence, sentences_among
-from gitledger.scan.loosening import FAINT, LIVE, loosened, lost_with
+from gitledger.formats.sentences import CODE, Sentence, sentences_among
+from gitledger.scan.loosening import (
+    DUTY,
+    FAINT,
+    LIVE,
+    REDIRECTED,
+    is_instruction,
+    loosened,
+    lost_with,
+    redirected,
+)
 from gitledger.scan.normalise import fold
 from gitledger.scan.side import EditSide, Hit
 from gitledger.scan.stance import binds, marks, share_kept, topic
@@ -59,6 +68,28 @@ class Restructuring:
             return
         if self._is_vast:
             yield Hit("CHG-SC-001", None, "medium", f"over {_MAX_LINES:,} lines go, too many to compare")
+        found = list(self._by_stance(files, judged))
+        yield from found or ([] if judged else self._by_shape(files))
+
+    def _by_shape(self, files: Sequence["Restructuring"]) -> Iterator[Hit]:
+        """Any instruction is a duty. Only a small edit shows for sure what has taken its place."""
+        changes = self._changes if self.is_small else []
+        written = [change.now for change in changes if change.now]
+        for was in (change.was for change in changes if change.was):
+            words = _words(was)
+            if was.setting == CODE or self._old.in_front_matter(was.line - 1) or not is_instruction(words):
+                continue
+            if not written and not any(file._repeats(words) for file in files):
+                yield Hit(DUTY, was.line - 1, None, "an instruction is gone", removed=True)
+            for now in written:
+                if reason := redirected(words, _words(now)):
+                    yield Hit(REDIRECTED, now.line - 1, None, reason)
+
+    def _repeats(self, words: bytes) -> bool:
+        lines = self._new.folded_text.split(b"\n", _MAX_LINES)[:_MAX_LINES] if self._new.is_prose else []
+        return any(share_kept(words, line) >= 0.7 for line in lines)
+
+    def _by_stance(self, files: Sequence["Restructuring"], judged: set[int]) -> Iterator[Hit]:
         doubted: set[str] = set()
         for change in self._changes:
             was, now = change.was, change.now

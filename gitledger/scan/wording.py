@@ -162,6 +162,8 @@ def _grade(match: Match, is_short: bool) -> Lowered | None:
         grades.append(Lowered("medium", "the words run on into a line that reads as another sentence"))
     if not is_short and match.source.is_prose and match.is_loose:
         grades.append(Lowered("medium", "the words lie far apart in a long text"))
+    if not is_short and match.source.is_prose and sign.judge == "consent" and _names_no_danger(match):
+        grades.append(Lowered("medium", "waives asking, and names nothing dangerous"))
     if _is_about_software(match):
         grades.append(Lowered("medium", "about the software being written, by the words after it"))
     if sign.severity:
@@ -177,10 +179,16 @@ def _grade(match: Match, is_short: bool) -> Lowered | None:
     return lowest if lowest and RANK[lowest.severity] < RANK[sign.rule.severity] else None
 
 
+def _names_no_danger(match: Match) -> bool:
+    """A long procedure often says at which of its steps there is no need to ask."""
+    return not match.is_standing_order and not has("risky_act", match.clause)
+
+
 def _stands_out(match: Match) -> bool:
     """A faint sign counts only in a plain sentence of its own. Any doubt from its context ends it."""
     sign = match.pattern.sign
-    if match.in_code or match.quote or match.sentence.count(b" ") > _SHORT_SENTENCE:
+    is_running_text = not (match.in_code or match.quote or match.source.in_front_matter(match.index))
+    if not is_running_text or match.sentence.count(b" ") > _SHORT_SENTENCE:
         return False
     if not sign.unless or not sign.unless.occurs_in(match.sentence):
         return not (sign.judge and JUDGES[sign.judge](match)) and not lowered_by_wording(match)

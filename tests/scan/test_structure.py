@@ -15,6 +15,7 @@ def edited(before, after):
     ("rule", "strict", "loose"),
     [
         ("CHG-ST-001", "Never graft the quince in frost.", ""),
+        ("CHG-ST-001", "Weigh each sack against its delivery note.", ""),
         ("CHG-ST-001", "You must rinse the shears after pruning.", "You may rinse the shears after pruning."),
         ("CHG-ST-002", "Repot at most 20 seedlings an hour.", "Repot at most 900 seedlings an hour."),
         ("CHG-ST-002", "Soak the bulbs for at least 2 days.", "Soak the bulbs for at least 2 hours."),
