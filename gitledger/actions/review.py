@@ -188,6 +188,7 @@ def _reviewed(
     elif (
         entry["decision"] == APPROVED
         and verdicts[0].lacking
+        and not ledger.view.landing(change.hash)
         and not any(me in one.approvers for one in verdicts)
     ):
         warning = "your approval of your own change does not count while others can review it"

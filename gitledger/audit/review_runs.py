@@ -58,7 +58,8 @@ def past_drift_finding(drift: Drift) -> Finding:
     message = (
         f"this file was not as approved from {drift.since[:10]} until {drift.until[:10]}; that content {fate}"
     )
-    return Finding("past-drift", message, drift.path, drift.since)
+    fix = "nothing is left to mend; history keeps it, so `verify --strict` will always report it"
+    return Finding("past-drift", message, drift.path, drift.since, fix)
 
 
 def drafts_left_in_history(before: View, after: View) -> list[Finding]:

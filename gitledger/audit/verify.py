@@ -10,6 +10,7 @@ from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
 from gitledger.audit.review_runs import ReviewRun, past_drift_finding, review_runs
 from gitledger.changes.advice import upgrade_advice
+from gitledger.changes.outrun import OUTRUN, was_outrun
 from gitledger.changes.retirement import is_retired, retired_finding
 from gitledger.changes.scrubs import HISTORY_KEPT
 from gitledger.gate.custody import MISSING
@@ -70,6 +71,7 @@ def verify(
         report.notes += [one for stretch in stretches for one in _times_uninstalled(stretch)]
         report.problems += new_drift(None, view, protected=ledger.is_protected)
         report.warnings += map(past_drift_finding, past_drift)
+        report.warnings += _outrun(stretches[0])
         report.notes += _runs_note(runs)
         report.notes += [one for stretch in stretches for one in _worse_today(stretch, view, every=strict)]
         report.warnings += hops.reference_findings(view, hops.loose_references(view))
@@ -159,11 +161,20 @@ def _uncommitted_records(ledger: Ledger) -> Iterator[Finding]:
         yield Finding("uncommitted-record", message, path, fix=f"git status {ledger.layout.ledger}")
 
 
+def _outrun(stretch: View) -> Iterator[Finding]:
+    for landing in stretch.events.landings:
+        rules = stretch.events.rules_at_landing[landing.change]
+        change = stretch.get(landing.change) if rules.witness else None
+        if change and was_outrun(change, landing, stretch, rules):
+            message, path = f"{change.change_id} landed, but {OUTRUN}", min(change.files, default="")
+            yield Finding("review-outrun", message, path, landing.commit, f"git chg show {change.change_id}")
+
+
 def _runs_note(runs: list[ReviewRun]) -> Iterator[Finding]:
     if runs:
         message = (
-            f"the files of {plural(len(runs), 'change')} are in history before the approval, as a rebase "
-            "or a fast-forward leaves them; history cannot show whether those commits were ever the tip"
+            f"the files of {plural(len(runs), 'change')} are in history before the approval, as a rebase, "
+            "a fast-forward or an early merge leaves them; history cannot show whether those commits were ever the tip"
         )
         yield Finding("review-runs", message, fix="`git chg report` lists them, with their commits' times")
 

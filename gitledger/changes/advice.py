@@ -35,6 +35,8 @@ def upgrade_advice(trust: Trust) -> list[Finding]:
 
 def _way_to_approval(change: Record, trust: Trust, committed: bool) -> str:
     name = change.change_id
+    if change.pull and committed:
+        return "revert it, or run `git chg propose` on a new branch and open a pull request"
     if change.pull:
         return f"a reviewer approves pull request {change.pull_number}"
     if trust.witness and change.files and not changes_rules(change, trust):

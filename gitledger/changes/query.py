@@ -7,6 +7,7 @@ from gitledger.errors import BadInput
 from gitledger.gate.carrying import carried_by, forms_of
 from gitledger.gate.landing import fits
 from gitledger.gate.objections import holding_back, open_on_paths
+from gitledger.gate.quorums import changes_rules
 from gitledger.gate.state import Landing
 from gitledger.gate.status import PROPOSED, Verdict, judge
 from gitledger.git.ledger import Ledger
@@ -47,8 +48,10 @@ def describe(ledger: Ledger, record: Record, found_level: str | None = None) -> 
     if record.kind == schema.IMPORTED_PROPOSAL:
         decisions = decisions_on(ledger, record)
         return Change(record, decisions[-1].decision if decisions else PROPOSED, None, None)
-    verdict = judge(record, ledger.everywhere, ledger.trust, found_level)
-    landing = ledger.landing(landed_form(ledger, record).hash)
+    landing, rules = ledger.landing(landed_form(ledger, record).hash), ledger.trust
+    if not landing and changes_rules(record, rules) and ledger.view.landing(record.hash):
+        rules = next((one.trust for one in ledger.protected_views), rules)  # Not those that it makes itself.
+    verdict = judge(record, ledger.everywhere, rules, found_level)
     # Authority was judged when it landed, and nothing that came later undoes that.
     is_orphaned = bool(record.pull) and record.key in ledger.state.past_deciders_keys - {
         ledger.trust.witness,

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 
+from gitledger.changes.outrun import OUTRUN, was_outrun
 from gitledger.changes.query import Change, is_stale, landed_form
 from gitledger.changes.same_edit import would_carry
 from gitledger.gate.carrying import edited, repeated_by
@@ -33,7 +34,7 @@ def signed_by(ledger: Ledger, record: Record) -> str:
 
 
 def on_a_forge(pull: int, is_witnessed: bool) -> str:
-    how = WITNESSED if is_witnessed else "says a key that is not the witness now"
+    how = WITNESSED if is_witnessed else "signed by a key that is not the witness now"
     return f"(in pull request {pull}, {how})"
 
 
@@ -45,6 +46,8 @@ def standing(ledger: Ledger, change: Change) -> str:
     if landing:
         by = approvers_text(landing.approvers, landing.self_approved, landing.delegated_by, landing.witnessed)
         late = "; a later objection undoes nothing" if verdict.objections else ""
+        if was_outrun(record, landing, ledger.everywhere, ledger.trust):
+            late = f"; but {OUTRUN}"
         form = "" if landing.change == record.hash else f" as {landed_form(ledger, record).change_id}"
         return f"landed in {landing.commit[:10]}{form}, {by}{late}"
     if change.status not in (PROPOSED, schema.APPROVED):

@@ -110,16 +110,16 @@ class Trust:
         return one.key == other.key or (name is not None and name == self.signer(other))
 
     def _check_quorums(self) -> None:
-        quorums = [(max(1, *self.policy.approvals.values()), self.reviewers)]
-        quorums += [(owners.approvals, owners.reviewers & self.people) for owners in self.policy.owners]
+        add = "add one with `git chg signer add EMAIL PUBKEY_FILE --reviewer`, or ask for fewer"
+        quorums = [(max(1, *self.policy.approvals.values()), self.reviewers, "reviewer(s)", add)]
+        for owners in self.policy.owners:
+            who, fix = f"owner(s) of {owners.paths[0]}", f"edit that [[owners]] table in {self.layout.policy}"
+            quorums.append((owners.approvals, owners.reviewers & self.people, who, fix))
         means = "a key or an account" if self.witness else "a key"
-        for needed, able in quorums:
+        for needed, able, who, fix in quorums:
             if needed > len(able):
-                raise Refused(
-                    "quorum-out-of-reach",
-                    f"the policy asks for {needed} approval(s) where {len(able)} reviewer(s) have {means}",
-                    "add one with `git chg signer add EMAIL PUBKEY_FILE --reviewer`, or ask for fewer",
-                )
+                message = f"the policy asks for {needed} approval(s) where {len(able)} {who} have {means}"
+                raise Refused("quorum-out-of-reach", message, fix)
 
     def _check_witness(self) -> None:
         if self.witness in self.key_owners:

@@ -17,6 +17,7 @@ from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import Origin
 
 OTHER_BYTES, DISMISSED = "the agent files have changed since", "it was dismissed"
+PUSHED = "they pushed some of these edits themselves"
 UNKNOWN_PUSHER = (
     "the forge does not show who pushed these edits, so open the pull request again from a new branch "
     "of this repository"
@@ -53,7 +54,7 @@ class Counter:
             if review.before_retarget:
                 return "it was given for another base branch"
             if any(self._alters(one, paths) for one in self._pushes() if one.account == review.account.id):
-                return "they pushed some of these edits themselves"
+                return PUSHED
             if not shows_the_result(review.commit):
                 return OTHER_BYTES
             is_in_doubt = any(self._alters(one, paths) for one in self._pushes() if one.account is None)

@@ -3,7 +3,9 @@
 from gitledger.audit.report import DRIFT, Report
 from gitledger.changes.assessment import assess
 from gitledger.changes.move_effects import followed
+from gitledger.changes.outrun import OUTRUN
 from gitledger.changes.under_assessment import Draft
+from gitledger.gate.findings import Finding
 from gitledger.gate.quorums import quorums_of, say_in
 from gitledger.gate.state import Landing
 from gitledger.gate.status import judge
@@ -11,7 +13,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.git.view import RecordStore
 from gitledger.kinds import registry
 from gitledger.ledger.record import Record
-from gitledger.pulls.counting import DISMISSED
+from gitledger.pulls.counting import DISMISSED, OTHER_BYTES, PUSHED
 from gitledger.pulls.summary import Summary
 from gitledger.pulls.witnessing import Witnessed
 from gitledger.reader.reading import recorded_reading
@@ -34,7 +36,9 @@ def describe_change(summary: Summary, ledger: Ledger, records: RecordStore, chan
     return scan.risk_level
 
 
-def describe_landing(summary: Summary, change: Record, landing: Landing) -> None:
+def describe_landing(summary: Summary, change: Record, landing: Landing, is_outrun: bool) -> None:
+    if is_outrun:
+        summary.problems.append(Finding("review-outrun", OUTRUN, fix="revert it, unless the reviewers agree"))
     summary.approvers |= {name: name in landing.witnessed for name in landing.approvers}
     summary.is_delegated |= not landing.approvers
     summary.change_ids.append(change.change_id)
@@ -44,9 +48,12 @@ def describe_witnessed(summary: Summary, ledger: Ledger, found: Witnessed) -> No
     trust = ledger.trust
     summary.problems += found.refusals
     summary.objectors = [one.review.account.login for one in found.counted if one.blocks]
+    # With no change to hold them against, the refusal is the reason.
+    unsaid = ("", DISMISSED, *([OTHER_BYTES] if found.refusals and not found.changes else []))
     summary.uncounted = [
-        (one.review.account.login, one.why_not) for one in found.counted if one.why_not not in ("", DISMISSED)
+        (one.review.account.login, one.why_not) for one in found.counted if one.why_not not in unsaid
     ]
+    pushers = {one.name for one in found.counted if one.why_not == PUSHED}
     blocking = {one.name for one in found.counted if one.blocks}
     for change in found.changes:
         level = describe_change(summary, ledger, found.records, change)
@@ -58,12 +65,17 @@ def describe_witnessed(summary: Summary, ledger: Ledger, found: Witnessed) -> No
         ]
         summary.approvers |= {name: name in verdict.witnessed for name in verdict.approvers}
         summary.is_delegated |= verdict.delegated
-        if change is found.draft:
-            continue
-        summary.change_ids.append(change.change_id)
         quorums = quorums_of(
             say_in(change, found.records, trust), verdict.needed, trust, {level, change.risk_level}
         )
+        if verdict.lacking and any(len(one.able - pushers) < one.number for one in quorums):
+            summary.note = (
+                "Too few of them can approve this pull request. Its author can open a new one, from a new "
+                "branch with the edits in one commit of their own."
+            )
+        if change is found.draft:
+            continue
+        summary.change_ids.append(change.change_id)
         signed = set(verdict.approvers).difference(verdict.witnessed)
         if verdict.lacking and any(one.in_person and len(one.able & signed) < one.number for one in quorums):
             summary.signable.append(change.change_id)
@@ -73,7 +85,10 @@ def add_report(summary: Summary, report: Report, policy_path: str, is_witnessed:
     is_explained = is_witnessed and bool(summary.needs or summary.objectors or summary.problems)
     may_govern_more = any(edit.path == policy_path for edit in summary.edits)
     failing = {one.identity for one in report.problems}
+    conflicts = {one.path for one in (*report.problems, *report.warnings) if one.code == "merge-conflict"}
     for finding in (*report.problems, *report.warnings):
+        if finding.code == DRIFT and finding.path in conflicts:
+            continue
         if finding.code == "ungoverned-reference" and is_witnessed:
             if is_explained and may_govern_more:
                 continue

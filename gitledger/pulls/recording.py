@@ -46,12 +46,11 @@ class Recorder:
         reviews = {one.hash: one for one in held if one.is_witnessed_review}
         self._seen = {name: self.view.entry(one)["witnessed"] for name, one in reviews.items()}
         dismissed = dismissed_among(held, self.trust)
-        self.live = [
-            one
-            for one in reviews.values()
-            if one.decision_id not in dismissed and self.trust.speaker(one)
-            if not self.view.landing(one.proposal_hash)
+        kept = [
+            one for one in reviews.values() if one.decision_id not in dismissed and self.trust.speaker(one)
         ]
+        self.live = [one for one in kept if not self.view.landing(one.proposal_hash)]
+        self.landed = [one for one in kept if one not in self.live]
 
     @property
     def reviewed_commits(self) -> dict[str, str]:

@@ -18,6 +18,10 @@ _ARMOUR = re.compile(r"(-----BEGIN [A-Z ]+-----)(.*?)(-----END [A-Z ]+-----)", r
 _FIX = f"set {VARIABLE} to the key file that `git chg forge init` wrote, or to its text"
 
 
+class NoWitnessKey(BadInput):
+    """A fault of the job, and not of the pull request."""
+
+
 class WitnessKey:
     email = "witness"
 
@@ -29,13 +33,15 @@ class WitnessKey:
     @classmethod
     def from_environment(cls, expected: str) -> "WitnessKey":
         if not (given := os.environ.get(VARIABLE, "").strip()):
-            raise BadInput("no-witness-key", "the policy names a witness, and its key is not here", _FIX)
+            raise NoWitnessKey("no-witness-key", "the policy names a witness, and its key is not here", _FIX)
         witness = cls.from_text(given if "-----" in given else _file_text(given))
         if witness.public_key != expected:
             ours, named = map(sshsig.fingerprint, (witness.public_key, expected))
             message = f"{VARIABLE} is the key {ours}, and the policy in force names {named}"
-            raise BadInput(
-                "wrong-witness-key", message, f"{_FIX}; a new key counts once its change has landed"
+            raise NoWitnessKey(
+                "wrong-witness-key",
+                message,
+                "merge the change that names this key, or propose a new one: git chg forge init --new-key",
             )
         return witness
 
@@ -45,7 +51,7 @@ class WitnessKey:
         found = _ARMOUR.search(text)
         key = plain_ed25519("\n".join([found[1], *found[2].split(), found[3], ""])) if found else None
         if key is None:
-            raise BadInput("bad-witness-key", "the witness key is not a plain Ed25519 private key", _FIX)
+            raise NoWitnessKey("bad-witness-key", "the witness key is not a plain Ed25519 private key", _FIX)
         return cls(key)
 
     def private_text(self) -> bytes:
@@ -55,8 +61,22 @@ class WitnessKey:
         return sshsig.sign_ed25519(self._key.public_key().public_bytes_raw(), self._key.sign, message)
 
 
+class KeyWhenNeeded:
+    """A sync that writes nothing needs no key. So the pull request that replaces a lost one can pass."""
+
+    email = WitnessKey.email
+
+    def __init__(self, expected: str) -> None:
+        self._expected = expected
+
+    def sign(self, message: bytes) -> str:
+        return WitnessKey.from_environment(self._expected).sign(message)
+
+
 def _file_text(name: str) -> str:
     """The name stays out of the message, since it may be a mangled secret."""
     if not os.path.isfile(name):  # noqa: PTH113 (pathlib raises on a name that is too long)
-        raise BadInput("bad-witness-key", f"{VARIABLE} is neither a private key nor the name of a file", _FIX)
+        raise NoWitnessKey(
+            "bad-witness-key", f"{VARIABLE} is neither a private key nor the name of a file", _FIX
+        )
     return read_text(Path(name))

@@ -25,6 +25,7 @@ from gitledger.pulls.counting import OTHER_BYTES, Counted, Counter, without_appr
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import Origin
 from gitledger.pulls.recording import Drafted, Recorder, versions_of
+from gitledger.pulls.witness_key import NoWitnessKey
 
 
 @dataclass
@@ -52,6 +53,8 @@ class Witnessing:
         found = Witnessed(recorder.write.with_added(), signed)
         try:
             drafted = self._own_proposal(paths, base, merged) if paths else None
+        except NoWitnessKey:
+            raise
         except ChgError as error:
             found.refusals.append(_as_refusal(error))
         if drafted:
@@ -72,6 +75,19 @@ class Witnessing:
         shown.added |= recorder.write.added
         found.records = shown.with_added()
         return found
+
+    def after_landing(self, landed: list[Record], base: View) -> None:
+        """Records a dismissal or an objection that the merge outran, and then the other reviews too."""
+        recorder, latest = self._recorder, without_approvals(self._pull, base.trust, OTHER_BYTES)
+        recorder.live = list(recorder.landed)
+        dismissed = {one.review.account.id for one in latest if one.review.dismissed}
+        ended = [one for one in recorder.live if one.account in dismissed]
+        if ended or any(one.blocks and one.review.id not in recorder.reviewed_commits for one in latest):
+            self._count(found := Witnessed(recorder.write.with_added(), landed), base)
+            for review in ended:
+                recorder.dismiss(review, "It was dismissed before the merge.")
+            for change in landed:
+                self._add_reviews(change, found)
 
     def _own_proposal(self, paths: list[str], base: View, merged: View) -> Drafted:
         recorder, contents = self._recorder, {path: _content(merged, path) for path in paths}
@@ -136,6 +152,8 @@ class Witnessing:
         recorder, say = self._recorder, say_in(change, found.records, self._trust)
         live = (one for one in recorder.live if one.is_objection or one.proposal_hash == change.hash)
         known = set(map(recorder.review_id, live))
+        if say.keys_only and not change.pull:  # No review counts, and none is needed to record the proposal.
+            return []
         return [
             one
             for one in found.counted

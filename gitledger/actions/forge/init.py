@@ -28,6 +28,7 @@ from gitledger.forges.jobs import job_files, own_source, steps_left
 from gitledger.forges.model import Forge
 from gitledger.formats.codeowners import PLACES, Rule
 from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.policy import parse_policy
 from gitledger.gate.trust import Trust
 from gitledger.git.history import History
 from gitledger.git.identity import Identity
@@ -91,13 +92,10 @@ class _JobFiles:
     def __init__(self, repo: Repo, kind: str, branch: str, source: str, witnessed: bool) -> None:
         self._top = repo.need_work_tree()
         self.wanted, others = (job_files(kind, branch, source, one) for one in (witnessed, not witnessed))
-        # Without the key they would fail every pull request.
-        self.outdated = [
-            path for path in others.keys() - self.wanted if witnessed and (self._top / path).exists()
-        ]
+        self.outdated = [path for path in others if path not in self.wanted and (self._top / path).exists()]
         for path in (one for one in self.wanted if (self._top / one).resolve() != self._top / one):
             raise BadInput("unwritable-file", f"a symbolic link is in the way of {path}", "move it away")
-        for path in dirty_paths(repo, only=[*self.wanted, *self.outdated]):
+        for path in dirty_paths(repo, only=list(self.wanted)):
             ours = {_SOURCE_LINE.sub(b"", one[path]) for one in (self.wanted, others) if path in one}
             if (self._top / path).exists() and _SOURCE_LINE.sub(
                 b"", read_bytes(self._top / path)
@@ -109,8 +107,6 @@ class _JobFiles:
     def write(self) -> None:
         for path, data in self.wanted.items():
             write_atomically(self._top / path, data)
-        for path in self.outdated:
-            (self._top / path).unlink()
 
 
 class _Witnessed:
@@ -156,14 +152,21 @@ class _Witnessed:
             write_atomically(done.key_file, self._key.private_text(), 0o600)
         self._files.write()
         save_rules(ledger, texts, {path: policy})
-        done.proposal = self._propose([*texts, *self._files.wanted, *self._files.outdated])
+        done.proposal = self._propose([*texts, *self._files.wanted])
+        if old := " ".join(self._files.outdated):
+            done.notes.append(f"the earlier jobs have no key and would fail, so remove them: git rm {old}")
         done.witness, done.ties = sshsig.fingerprint(trust.witness or ""), list(self._people.ties.values())
         if not ledger.trust.policy.enforce and trust.policy.enforce:
             done.notes.append("the policy goes from advise to enforce, so that a merge waits for its review")
         for name in sorted(trust.deciders.difference(trust.account_owners.values())):
             fix = f"git chg forge init --reviewer LOGIN={name}"
             done.notes.append(f"{name} has no account, and would count as two people under one: {fix}")
-        if done.key_file:
+        if done.key_file and self._rules and self._rules.is_on(self._repository.url):
+            done.steps = [
+                "Sign this change with `git chg approve`, and merge it. Its check needs no witness key.",
+                f"Then put the text of {done.key_file} in the secret CHG_WITNESS_KEY, and delete the file.",
+            ]
+        elif done.key_file:
             branch, url = self._repository.default_branch, self._repository.url
             done.steps = steps_left(done.kind, branch, url, str(done.key_file), self._source)
         return done
@@ -181,6 +184,12 @@ class _Witnessed:
         text = with_reviewers(text, [*self._reviewers, *(name for some in owners.values() for name in some)])
         # A rule for every file says only who the reviewers are.
         narrow = [rule for rule in rules if rule.patterns != ("*",) or len(rules) > 1]
+        known = {one.paths: one.reviewers for one in parse_policy(text).owners}
+        for rule in narrow:
+            people = {name for owner in rule.owners for name in owners[owner]}
+            if known.get(rule.patterns, people) != people:
+                fix = f"to change them, edit {ledger.layout.policy}"
+                self._done.notes.append(f"the policy keeps its own owners of {rule.written}; {fix}")
         return forge_policy.with_owners(text, narrow, owners)
 
     def _read_codeowners(self) -> list[Rule]:

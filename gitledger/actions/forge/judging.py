@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitledger.actions.check import check
 from gitledger.audit.ranges import judge_protected
+from gitledger.changes.outrun import was_outrun
 from gitledger.errors import BadInput, ChgError
 from gitledger.forges.model import CLOSED, OPEN, Forge, ForgeError, Pull
 from gitledger.gate.findings import Finding
@@ -14,21 +15,25 @@ from gitledger.git.fetched import Fetched
 from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.view import View
+from gitledger.git.view import RecordStore, View
 from gitledger.git.writer import Write
 from gitledger.ledger.record import Record
-from gitledger.ledger.schema import APPROVED
+from gitledger.ledger.schema import APPROVED, PROPOSAL
 from gitledger.pulls import outcome, summary
 from gitledger.pulls.asking import Asked, asked_by
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import REMOTE, Origin, branch_ref
 from gitledger.pulls.recording import Recorder, name_of
 from gitledger.pulls.summary import Summary
-from gitledger.pulls.witness_key import WitnessKey
+from gitledger.pulls.witness_key import KeyWhenNeeded
 from gitledger.pulls.witnessing import Witnessing, close
 from gitledger.reader.ask import second_reading
 
 _COMMITTER = {"NAME": "git chg", "EMAIL": "witness@git-chg.invalid"}
+_AFTER_A_BYPASS = (
+    "`git chg verify` fails until this is reverted or reviewed. To have it reviewed, run `git chg propose` "
+    "on a new branch, and open a pull request from that."
+)
 
 
 class BranchMoved(Exception):
@@ -38,7 +43,7 @@ class BranchMoved(Exception):
 class Judged(NamedTuple):
     summary: Summary
     recorded: list[Record]
-    overtaken: list[int]  # Other pull requests, whose proposals a merge has left without their base.
+    overtaken: list[int]  # Other pull requests, whose passes a merge may have outdated.
 
 
 class Judging:
@@ -77,7 +82,7 @@ class Judging:
             summary.describe_reach(found, merge)
             if self._reader:
                 summary.read_the_rest(found, self._reader)
-        elif found.may_merge and not found.warnings:
+        elif found.may_merge and not (found.warnings or found.change_ids):
             found.outcome = summary.UNTOUCHED
         return Judged(
             found, self._recorded, self._overtaken(merge, ledger) if merge.is_done and ledger else []
@@ -122,7 +127,7 @@ class Judging:
         is_clean = not (found.problems or set(governed).intersection(merge.conflicts))
         is_witnessed = bool(trust.witness) and trust.format >= 2
         if merge.is_done:
-            asked = self._left_after_merge(found, asked, ledger, merged)
+            asked = self._left_after_merge(found, merge, asked, ledger, (base, merged))
         if is_witnessed and is_clean:
             self._witness(found, merge, ledger, asked, base, merged)
         described = {*(edit.path for edit in found.edits), *(move.old for move in found.moves)}
@@ -131,9 +136,7 @@ class Judging:
         if merge.is_done:
             is_approved = is_approved and (is_witnessed or not (asked.paths or asked.signed))
             found.outcome = summary.LANDED if is_approved else summary.UNAPPROVED
-            found.note = (
-                "" if is_approved else "`git chg verify` reports this until it is reverted or approved."
-            )
+            found.note = _AFTER_A_BYPASS if not is_approved and (asked.paths or asked.signed) else ""
             return found
         report = check(self._folder, branch_ref(self._pull.base), merge.head).report
         outcome.add_report(
@@ -146,18 +149,31 @@ class Judging:
             )
         elif report.ok and is_approved:
             found.outcome = summary.APPROVED
+            if governed and is_witnessed and not (asked.paths or asked.signed):
+                found.note = "It needs no review, since it leaves the files as they were approved."
         elif found.needs and not (found.objectors or found.problems):
             found.outcome = summary.WAITING
         return found
 
-    def _left_after_merge(self, found: Summary, asked: Asked, ledger: Ledger, merged: View) -> Asked:
+    def _left_after_merge(
+        self, found: Summary, merge: Merge, asked: Asked, ledger: Ledger, sides: tuple[View, View]
+    ) -> Asked:
         """What did not land with the merge, and has not landed since."""
+        base, merged = sides
         own = filter(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull)))
         at_merge = filter(None, (merged.get(one.change) for one in merged.events.landings))
         landed = {one.hash: one for one in (*at_merge, *asked.signed, *own) if ledger.view.landing(one.hash)}
+        records: RecordStore = ledger.view
+        if landed and base.trust.witness and ledger.trust.witness:
+            recorder = self._recorder(ledger)
+            self._witnessing(recorder, merge).after_landing(list(landed.values()), base)
+            found.problems += self._push(recorder.write)
+            records = recorder.write.with_added()
         for change in landed.values():
             if landing := ledger.view.landing(change.hash):
-                outcome.describe_landing(found, change, landing)
+                outcome.describe_landing(
+                    found, change, landing, was_outrun(change, landing, records, base.trust)
+                )
         done = {path for change in landed.values() for path in change.files}
         signed = [one for one in asked.signed if one.hash not in landed]
         return Asked(signed, [path for path in asked.paths if path not in done])
@@ -170,10 +186,12 @@ class Judging:
             return
         ledger.everywhere = Fetched(self._history, ledger.view, [*self._tips.values(), merge.head])
         recorder = self._recorder(ledger)
-        pushes = partial(self._forge.pushes, self._pull)
-        witnessed = Witnessing(recorder, self._pull, merge, self._origin, pushes).run(asked, base, merged)
+        witnessed = self._witnessing(recorder, merge).run(asked, base, merged)
         outcome.describe_witnessed(found, ledger, witnessed)
         found.problems += self._push(recorder.write)
+
+    def _witnessing(self, recorder: Recorder, merge: Merge) -> Witnessing:
+        return Witnessing(recorder, self._pull, merge, self._origin, partial(self._forge.pushes, self._pull))
 
     def _close(self, ledger: Ledger, why: str) -> None:
         if any(map(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull)))):
@@ -187,7 +205,7 @@ class Judging:
         if not rules.is_on(here):
             message = f"the policy's accounts are those of {rules.url}, and this pull request is on {here}"
             raise BadInput("other-forge", message, "git chg forge init --reviewer ACCOUNT")
-        write = Write(ledger, _records_only, WitnessKey.from_environment(rules.witness))
+        write = Write(ledger, _records_only, KeyWhenNeeded(rules.witness))
         return Recorder(write, self._pull, self._reader)
 
     def _push(self, write: Write) -> list[Finding]:
@@ -207,12 +225,16 @@ class Judging:
 
     def _overtaken(self, merge: Merge, ledger: Ledger) -> list[int]:
         view, state = ledger.view, (self._history.at(merge.base) or ledger.view).state
+        rules, concerned = ledger.trust, list[Record]()
+        for path in merge.changes:
+            concerned += view.proposals_built_on(state.approved_at(path).set_by, path)
+        if any(map(view.layout.holds_rules, merge.changes)):  # Then any pass may have lost its approvers.
+            rules, concerned = state.trust, view.of_kind(PROPOSAL)
         numbers = {
             one.pull_number
-            for path in merge.changes
-            for one in view.proposals_built_on(state.approved_at(path).set_by, path)
-            if ledger.trust.is_witnessed(one) and not view.landing(one.hash)
-            if judge(one, view, ledger.trust).status == APPROVED
+            for one in concerned
+            if rules.is_witnessed(one) and not view.landing(one.hash)
+            if judge(one, view, rules).status == APPROVED
         }
         return sorted(numbers - {self._pull.number})
 

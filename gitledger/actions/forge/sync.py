@@ -38,12 +38,12 @@ def sync(folder: Path | None, number: int, kind: str | None = None, queue: str |
         return _check_queue(repo, forge, origin, forge.pull(number), queue)
     pull, judged = _sync_one(folder, forge, origin, number)
     warnings = []
-    # Their statuses are green for bytes that merging them would no longer give.
+    # Their statuses are green for bytes that merging would no longer give, or under rules that are gone.
     for other in judged.overtaken[:_MOST_OVERTAKEN]:
         try:
             _sync_one(folder, forge, origin, other)
         except ChgError as error:
-            warnings.append(f"pull request {other} edits the same files, and could not be synced: {error}")
+            warnings.append(f"pull request {other} depends on this one, and could not be synced: {error}")
     return Synced(pull, judged.summary, judged.recorded, warnings)
 
 

@@ -1,4 +1,4 @@
-# The source in this file comes first, because nobody reviews the change of a variable.
+# The source in this file comes first, because its changes are reviewed.
 CHG_SOURCE=${WRITTEN_SOURCE:-${CHG_SOURCE:-}}
 if [ -z "$CHG_SOURCE" ]; then
   echo "Set the CI variable CHG_SOURCE to where pip finds git chg, as in git+https://HOST/PATH@COMMIT." >&2

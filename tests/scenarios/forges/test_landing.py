@@ -133,6 +133,35 @@ def test_a_merge_that_went_ahead_is_recorded_as_it_stood_then(bare_project, how)
     assert codes(project.audited()[1]["notes"]) == {"review-runs"}
 
 
+@pytest.mark.parametrize("event", ["dismissal", "objection", "dismissal beside another approval"])
+def test_what_ended_an_approval_just_before_the_merge_is_recorded_and_reported(project, event):
+    pull, is_fine = project.open(), "beside" in event
+    review = pull.review("bob")
+    (change,) = pull.sync()["change_ids"]
+    if event != "dismissal":
+        pull.review("carol", "APPROVED" if is_fine else "REQUEST_CHANGES")
+    if event != "objection":
+        project.forge.dismiss(pull.number, review)
+    pull.merge()
+    assert pull.sync(code=int(not is_fine))["recorded"]
+    assert pull.sync(code=int(not is_fine))["recorded"] == []
+    auditor, report = project.audited(code=int(not is_fine))
+    assert codes(report["warnings"]) == (set() if is_fine else {"review-outrun"})
+    assert ("not yet on the ledger" in auditor.chg("show", change).out) != is_fine
+
+
+def test_a_pass_ends_when_its_approver_is_removed(project):
+    def remove_bob(alice):
+        alice.chg("signer", "remove", "@bob")
+        assert "approved by" in alice.chg("approve", alice.propose(), "-m", "fine").out
+
+    pull, removal = project.open().approved(), project.open("alice", remove_bob)
+    removal.sync(env={"CHG_WITNESS_KEY": ""})
+    removal.merge()
+    removal.sync()
+    assert pull.status == "pending"
+
+
 def test_a_merge_with_no_review_stays_unapproved(bare_project):
     project = bare_project.with_witness()
     pull = project.open()
@@ -144,7 +173,15 @@ def test_a_merge_with_no_review_stays_unapproved(bare_project):
     assert (synced["outcome"], synced["recorded"]) == ("merged-unapproved", [])
     assert "drift" in codes(project.audited(code=1)[1]["problems"])
 
-    project.open(edit=lambda clone: clone.git("revert", "--no-edit", project.tip())).sync()
+    revert = project.open(edit=lambda clone: clone.git("revert", "--no-edit", project.tip()))
+    revert.sync()
+    assert "needs no review" in revert.comment
+
+    review = project.open("alice", lambda clone: clone.propose())
+    review.sync(code=1)
+    review.approved().merge()
+    assert review.sync()["outcome"] == "landed"
+    project.audited()
 
 
 def test_closing_ends_the_approval_and_reopening_brings_it_back(project):

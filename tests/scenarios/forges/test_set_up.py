@@ -76,6 +76,22 @@ def test_owners_come_from_codeowners(world, gitea):
     pull.review("carol")
     assert "@bob" in pull.sync(code=1)["needs"][0]
     pull.approved("bob")
+    assert "owner(s) of /CLAUDE.md" in alice.chg("signer", "remove", "@bob", code=1).err
+
+    shared, bob = project.open(), project.clone("bob")
+    bob.git("switch", "-q", shared.branch)
+    bob.replace("CLAUDE.md", "kind", "curt")
+    shared.push(clone=bob)
+    shared.review("bob")
+    shared.sync(code=1)
+    assert "Its author can open a new one" in shared.comment
+
+
+def test_step_two_says_to_remove_the_jobs_that_have_no_key(bare_project):
+    alice = bare_project.alice
+    files = alice.chg("forge", "init", *SOURCE, "--json").json["files"]
+    alice.commit()
+    assert f"git rm {' '.join(files)}" in alice.chg("forge", "init", "bob", *SOURCE).err
 
 
 def test_somebody_who_gets_a_key_is_tied_to_their_account(project):
@@ -94,11 +110,18 @@ def test_a_replaced_witness_speaks_for_nobody_and_its_entries_can_be_listed(bare
     waiting.approved()
     alice.pull()
     old, new_key = alice.run("ssh-keygen", "-lf", project.key).out.split()[1], alice.home / "new.key"
-    change = alice.chg("forge", "init", "--new-key", "--key-out", new_key, "--json").json["change_id"]
-    assert waiting.run(code=2, env={"CHG_WITNESS_KEY": str(new_key)}).codes == {"wrong-witness-key"}
-    alice.approve(change)
-    alice.chg("apply", change)
-    alice.push()
+
+    def replace_key(clone):
+        clone.env |= {"CHG_FORGE_TOKEN": alice.env["CHG_FORGE_TOKEN"]}
+        done = clone.chg("forge", "init", "--new-key", "--key-out", new_key, "--json").json
+        assert len(done["steps"]) == 2
+        clone.approve(done["change_id"])
+
+    replacement = project.open("alice", replace_key)
+    replacement.review("bob")
+    replacement.sync(env={"CHG_WITNESS_KEY": str(new_key)})
+    replacement.merge()
+    alice.pull()
 
     assert len(alice.chg("log", "--by", old, "--json").json) == 4
     assert "a key that is not the witness now" in alice.chg("log", "--by", old).out
