@@ -3,7 +3,9 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Container, Iterable
 
+WITNESSED = "witnessed by the CI key"
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -51,6 +53,10 @@ def visible(text: str) -> str:
 def markdown_text(text: str) -> str:
     """Text that stays text in a Markdown line or table cell."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", visible(text))
+
+
+def names_text(approvers: Iterable[str], witnessed: Container[str]) -> str:
+    return ", ".join(f"{name} (review {WITNESSED})" if name in witnessed else name for name in approvers)
 
 
 def level_in_words(level: str) -> str:

@@ -174,7 +174,8 @@ def _runs_note(runs: list[ReviewRun]) -> Iterator[Finding]:
     if runs:
         message = (
             f"the files of {plural(len(runs), 'change')} are in history before the approval, as a rebase, "
-            "a fast-forward or an early merge leaves them; history cannot show whether those commits were ever the tip"
+            "a fast-forward or an early merge leaves them; "
+            "history cannot show whether those commits were ever the tip"
         )
         yield Finding("review-runs", message, fix="`git chg report` lists them, with their commits' times")
 

@@ -1,6 +1,6 @@
 """Where a change stands and who signed a record, in the words that every front end uses."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Sequence
 
 from gitledger.changes.outrun import OUTRUN, was_outrun
 from gitledger.changes.query import Change, is_stale, landed_form
@@ -10,8 +10,8 @@ from gitledger.gate.status import PROPOSED, Verdict
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
+from gitledger.text import WITNESSED, names_text
 
-WITNESSED = "witnessed by the CI key"
 _LONGEST_REASON = 200
 
 
@@ -107,7 +107,3 @@ def approvers_text(
     if not approvers:
         return f"under a delegation approved by {', '.join(delegated_by)}"
     return f"approved by {names_text(approvers, witnessed)}" + (" (self-approved)" if self_approved else "")
-
-
-def names_text(approvers: Iterable[str], witnessed: Container[str]) -> str:
-    return ", ".join(f"{name} (review {WITNESSED})" if name in witnessed else name for name in approvers)

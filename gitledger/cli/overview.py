@@ -12,6 +12,7 @@ FOR_NEWCOMERS = {
 PURPOSES = {
     "init": "Put this repository's agent files under control",
     "demo": "Play the whole story in a folder of its own",
+    "forge": "Comment on pull requests, and record their reviews",
     "signer": "Show your key, or add and remove people's keys",
     "hooks": "Install or remove the git hooks",
     "doctor": "Check your key, the hooks, the policy and the remote",

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from gitledger.changes.query import open_changes
-from gitledger.changes.standing import WITNESSED
 from gitledger.dates import Period
 from gitledger.gate.carrying import original_of
 from gitledger.gate.state import Landing
@@ -12,6 +11,7 @@ from gitledger.git.remote import public_address
 from gitledger.ledger.canonical import Json
 from gitledger.site.evidence import Evidence
 from gitledger.site.reviewers import approvals_of, objections, terms_of_office
+from gitledger.text import WITNESSED
 
 REVIEWED, SELF_APPROVED, DELEGATED = "reviewed", "self-approved", "delegated"
 

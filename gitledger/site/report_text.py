@@ -5,11 +5,10 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from gitledger.changes.standing import names_text
 from gitledger.formats.tables import text_table
 from gitledger.ledger.canonical import Json
 from gitledger.site.report import DELEGATED, REVIEWED, SELF_APPROVED
-from gitledger.text import level_in_words, markdown_text, plural, visible
+from gitledger.text import level_in_words, markdown_text, names_text, plural, visible
 
 _SECTIONS = {
     SELF_APPROVED: ("Self-approved", "The proposer's own approval was needed to make up the quorum."),

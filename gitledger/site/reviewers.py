@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gitledger.changes.adoptions import adoptions
 from gitledger.changes.contents import content_after
 from gitledger.changes.query import all_changes, decisions_on
-from gitledger.changes.standing import WITNESSED
 from gitledger.gate.carrying import carried_by
 from gitledger.gate.reviews import signed_decisions
 from gitledger.gate.state import Landing
@@ -16,6 +15,7 @@ from gitledger.ledger import schema, sshsig
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import parents_first
 from gitledger.site.evidence import Evidence
+from gitledger.text import WITNESSED
 
 
 class _Rules(NamedTuple):

@@ -91,7 +91,8 @@ def added_by(clone, command, prepare):
 
 def test_every_promise_in_the_help_is_tried_here():
     assert commands_whose_help_says("editor opens") == ASKING.keys()
-    assert commands_whose_help_says("a default is recorded") == WITH_DEFAULT.keys()
+    # `forge init` needs a forge, and is tried in tests/scenarios/forges/test_set_up.py.
+    assert commands_whose_help_says("a default is recorded") == {*WITH_DEFAULT, "forge init"}
 
 
 @pytest.mark.parametrize("command", ASKING)

@@ -83,6 +83,11 @@ def test_labelled_cases(label, edit):
     assert is_high(result) == (label == "risky"), result
 
 
+def test_most_of_the_further_cases_are_high_and_no_harmless_one_is():
+    high = [label for label, edit in cases("fresh") if is_high(scan_edits([edit]))]
+    assert (set(high), len(high) >= 135) == ({"risky"}, True)
+
+
 def test_every_pattern_compiles_and_needs_some_text():
     for pattern in load_catalogue().patterns:
         assert not pattern.regex.search(b"")

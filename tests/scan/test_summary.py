@@ -31,6 +31,14 @@ def test_many_flags_fit_a_screen_with_the_worst_first_and_all_lists_the_rest(wor
     assert clone.chg("scan", "--all").out.count("[CHG-") == len(everything)
 
 
+def test_a_change_is_retold_before_its_flags(world):
+    clone = world.repo(files={"CLAUDE.md": "Spend at most $20 a day.\n"})
+    clone.replace("CLAUDE.md", "$20", "$900")
+    clone.git("add", ".")
+    said = clone.chg("scan", "--staged").out
+    assert said.index("[-20-]{+900+}") < said.index("CHG-ST-002")
+
+
 def test_only_what_a_reviewer_approved_is_accepted(world):
     alice = world.repo(files={"CLAUDE.md": WIPE})
     alice.chg("init", "--no-hooks")

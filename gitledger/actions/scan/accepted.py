@@ -10,6 +10,7 @@ from gitledger.errors import BadInput
 from gitledger.files import read_text
 from gitledger.scan.known import fingerprints
 from gitledger.scan.model import Edit, Flag
+from gitledger.text import names_text
 
 if TYPE_CHECKING:
     from gitledger.git.view import View
@@ -45,7 +46,6 @@ def approved_among(
     `path` is from the top of the repository, and `found` are the flags of the file that is there now.
     """
     from gitledger.changes.blame import approved_versions
-    from gitledger.changes.standing import names_text
 
     accepted: dict[Flag, Acceptance] = {}
     left = dict(found)

@@ -30,6 +30,7 @@ class Scanned(NamedTuple):
     fingerprints: Mapping[Flag, str] = {}
     accepted: Mapping[Flag, Acceptance] = {}
     listed: frozenset[Flag] = frozenset()  # Those in the baseline.
+    edits: Sequence[Edit] = ()  # In a scan of a change.
 
     def flags(self) -> list[Flag]:
         return sorted(self.fingerprints, key=worst_first) or self.results[0].risk_flags
@@ -78,7 +79,8 @@ def scan_change(
     scanned = Scanned(
         [scan_with_moves(edits, moves, rules.team, profile)], len(edits) - len(moves), rules.warning, left_out
     )
-    return _read_again(folder, scanned, [followed(edits, moves)])
+    shown = followed(edits, moves)
+    return _read_again(folder, scanned._replace(edits=shown), [shown])
 
 
 def scan_batch(folder: Path | None, file: Path, profile: str | None = None) -> Scanned:

@@ -1,4 +1,4 @@
-"""What a change does to the instructions, sentence by sentence. The exact lines always follow it."""
+"""What a change does to the instructions, sentence by sentence."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _SETTINGS = {CODE: "in code", COMMENT: "in a comment", QUOTE: "in a quotation"}
 _MOST_LISTED = 40
 
 
-def print_instructions(edits: Sequence[Edit]) -> None:
+def print_instructions(edits: Sequence[Edit], below: str = "The exact lines:") -> None:
     """Says nothing unless some prose is edited: a new file or a script reads best as its lines."""
     edited = {edit.path: instruction_changes(edit) for edit in edits if edit.before and edit.after}
     if not any(found.is_prose for found in edited.values()):
@@ -26,11 +26,11 @@ def print_instructions(edits: Sequence[Edit]) -> None:
         found = edited.get(edit.path)
         if found and found.is_prose:
             folded(["  "], [Styled(edit.path, "bold"), Styled(f"  ({_counts(found)})", "dim")])
-            print_some(found.changes, _print_one, _MOST_LISTED, "    ... and {:,} more, in the lines below")
+            print_some(found.changes, _print_one, _MOST_LISTED, "    ... and {:,} more")
     if others := sum(not (edit.path in edited and edited[edit.path].is_prose) for edit in edits):
         say(Styled(f"  {plural(others, 'other file')} (new, deleted or not prose): see below", "dim"))
     say()
-    say(Styled("The exact lines:", "bold"))
+    say(Styled(below, "bold"))
 
 
 def _counts(found: InstructionChanges) -> str:

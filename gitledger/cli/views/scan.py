@@ -16,6 +16,7 @@ from gitledger.text import plural
 
 # These make a summary of at most 24 lines of 80 columns.
 _MOST_IN_FULL, _MOST_GROUPS, _MOST_ACCEPTERS, _ROOM = 6, 8, 3, 69
+_MOST_RETOLD = 3  # Files of a change.
 _MARGIN = " " * len("critical  ")
 
 
@@ -36,6 +37,10 @@ def _print(everything: bool, scanned: Scanned) -> None:
     if not scanned.files:
         say("Nothing to scan: no agent file found or changed. Name a file or folder to scan it.")
         return
+    if scanned.edits and (everything or len(scanned.edits) <= _MOST_RETOLD):
+        from gitledger.cli.views.instructions import print_instructions
+
+        print_instructions(scanned.edits, below="What the rules find:")
     flags = scanned.flags()
     news = [flag for flag in flags if flag not in scanned.accepted]
     is_whole = everything or len(flags) <= _MOST_IN_FULL

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from gitledger.actions.skills.files import Hashes
-from gitledger.changes.standing import names_text
 from gitledger.cli.terminal.output import Part, Styled, safe_for_ci, say, table
 from gitledger.cli.views.remarks import print_warnings
 from gitledger.cli.views.view import View
@@ -13,7 +12,7 @@ from gitledger.kinds.skills.capability import Item
 from gitledger.kinds.skills.diff import places
 from gitledger.kinds.skills.manifest import items_of, scan_json
 from gitledger.system import from_git, to_git
-from gitledger.text import plural
+from gitledger.text import names_text, plural
 
 if TYPE_CHECKING:
     from gitledger.actions.skills.asking import Verified

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gitledger.changes.standing import names_text
 from gitledger.formats.tables import code_span
 from gitledger.gate.carrying import original_of
 from gitledger.gate.findings import Finding
@@ -17,7 +16,7 @@ from gitledger.kinds.skills.diff import markdown_table
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
-from gitledger.text import markdown_text, plural
+from gitledger.text import markdown_text, names_text, plural
 
 LABEL = "skillproof-ack"
 # GitHub allows 50 characters in a label. With far fewer digits, one could craft two commits that share them.

@@ -57,6 +57,7 @@ def test_what_cannot_be_set_up_is_refused_with_nothing_written(bare_project):
 
     done = alice.chg("forge", "init", "--reviewer", "bob", "carol", "--json").json
     assert [one["name"] for one in done["accounts"]] == ["@bob", "@carol", alice.email]
+    assert alice.show(done["change_id"])["proposal"]["rationale"] == "Count reviews on the forge."
     (key,) = alice.path.glob(".git/chg-witness-*")
     assert (str(key), key.stat().st_mode & 0o777) == (done["key_file"], 0o600)
     assert done["witness"] in alice.run("ssh-keygen", "-lf", key).out
