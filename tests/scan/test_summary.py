@@ -36,7 +36,7 @@ def test_a_change_is_retold_before_its_flags(world):
     clone.replace("CLAUDE.md", "$20", "$900")
     clone.git("add", ".")
     said = clone.chg("scan", "--staged").out
-    assert said.index("[-20-]{+900+}") < said.index("CHG-ST-002")
+    assert said.index("[-20-]{+900+}") < said.index("[CHG-")
 
 
 def test_only_what_a_reviewer_approved_is_accepted(world):

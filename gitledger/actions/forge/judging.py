@@ -160,7 +160,10 @@ class Judging:
     ) -> Asked:
         """What did not land with the merge, and has not landed since."""
         base, merged = sides
-        own = filter(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull)))
+        own = list(filter(ledger.trust.is_witnessed, ledger.view.about_pull(name_of(self._pull))))
+        # A proposal for files that were on the base already lands with its review, before the merge.
+        reviewed = filter(None, (ledger.view.get(one.proposal_hash) for one in own))
+        own += [one for one in reviewed if merge.changes.keys().isdisjoint(one.files)]
         at_merge = filter(None, (merged.get(one.change) for one in merged.events.landings))
         landed = {one.hash: one for one in (*at_merge, *asked.signed, *own) if ledger.view.landing(one.hash)}
         records: RecordStore = ledger.view
