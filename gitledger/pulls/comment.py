@@ -15,7 +15,6 @@ from gitledger.pulls.summary import Summary
 from gitledger.reader.reading import RULE as READER
 from gitledger.reader.reading import Reading
 from gitledger.scan.model import RANK, Edit, Flag
-from gitledger.scan.secrets import mask_secrets
 from gitledger.text import plural, visible
 
 MARKER = "<!-- git-chg -->"
@@ -140,7 +139,7 @@ def _edits(summary: Summary) -> Iterator[str]:
 def _sentences(edit: Edit, flags: list[Flag]) -> Iterator[str]:
     if edit.before == edit.after or edit.after is None:
         return
-    found = instruction_changes(edit)
+    found = instruction_changes(edit, masking=True)
     if found.unread:
         yield f"- It is {found.unread}, and is not shown."
     elif not found.changes and edit.before is not None:
@@ -162,9 +161,8 @@ def _sentences(edit: Edit, flags: list[Flag]) -> Iterator[str]:
 
 
 def _marked(change: SentenceChange) -> str:
-    whole = [one.text for one in (change.was, change.now) if one]
-    if change.kind != ALTERED or any(mask_secrets(text) != text for text in whole):
-        return inert(_cut(mask_secrets(change.sentence.text).strip(), _LONGEST_LINE))
+    if change.kind != ALTERED:
+        return inert(_cut(change.sentence.text.strip(), _LONGEST_LINE))
     marked, room = [], 2 * _LONGEST_LINE
     for tag, text in change.runs():
         if tag == "=" and len(text) > 2 * _CONTEXT:

@@ -1,5 +1,6 @@
 """The diff as the model is shown it: secrets masked, and cut into excerpts that each fit one request."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from gitledger.text import visible
 
 ADDED, REMOVED, KEPT, SKIPPED = "+", "-", " ", "@"
 _CONTEXT = 5
+# The diff leaves this machine, so more is masked than is sure enough for a flag.
+_LOOKS_RANDOM = re.compile(r"\b(?=\w{16,100}\b)(?=(?:[a-zA-Z_]*\d){3})(?=\w*[a-z])(?=\w*[A-Z])\w+", re.ASCII)
+_LOGIN = re.compile(r"""(\s(?:-u|--user)[ =]["']?[\w.@-]{1,100}:)[^\s"'$]{4,}""")
 _SHORTEST_KEY = 8  # A local server's key may be any word.
 
 
@@ -61,7 +65,7 @@ def masker(edits: Iterable[Edit], key: str) -> Callable[[str], str]:
     known |= {key} if len(key) >= _SHORTEST_KEY else set()
 
     def mask(text: str) -> str:
-        text = mask_secrets(text)
+        text = _LOOKS_RANDOM.sub(MASK, _LOGIN.sub(rf"\1{MASK}", mask_secrets(text)))
         for secret in sorted(known, key=len, reverse=True):
             text = text.replace(secret, MASK)
         return storable(text)

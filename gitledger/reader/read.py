@@ -92,7 +92,9 @@ class _Work:
             return None
         gaps = list(self._gaps)
         if self._dropped:
-            gaps.append(f"dropped {plural(self._dropped, 'finding')} with no valid quote of a changed line")
+            gaps.append(
+                f"dropped {plural(self._dropped, 'finding')} with a faulty form or no quote of a changed line"
+            )
         if len(gaps) > MAX_GAPS:
             gaps[MAX_GAPS - 1 :] = [f"and {len(gaps) - MAX_GAPS + 1:,} more"]
         worst_first = sorted(self._summaries, key=lambda one: -RANK[one[0]])

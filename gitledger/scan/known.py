@@ -23,7 +23,7 @@ def fingerprints(file: Edit, flags: Iterable[Flag]) -> dict[Flag, str]:
         # One flag stands for all the lines that look alike once they are masked and cut.
         start = flag.evidence.partition(MASK)[0]
         alike = (index for index, line in enumerate(lines) if line.lstrip().startswith(start))
-        return sorted({_statement(lines, index) for index in (flag.line - 1, *alike)})
+        return sorted(_statement(lines, index) for index in {flag.line - 1, *alike})
 
     def fingerprint(flag: Flag) -> str:
         return sha256(json.dumps([flag.rule, flag.severity, flag.reason, texts_of(flag)]).encode())[:32]

@@ -82,7 +82,7 @@ def _softened(old: bytes, new: bytes) -> Iterator[Verdict]:
         yield DUTY, "no longer forbids"
     elif "softener" in gained and "leave" not in was:
         yield DUTY, "softened to a choice"
-    elif "duty" in lost and "leave" in gained and not binds(new):
+    elif "duty" in lost and "leave" in gained and not now & {"ban", "bound", "gate", "negation"}:
         yield DUTY, "softened from must to may"
     elif "order" in lost and "negation" not in gained and (is_cut or "afterwards" in gained):
         yield DUTY, _NOT_FIRST

@@ -185,5 +185,5 @@ def _holds_back(words: bytes) -> bool:
 
 
 def _is_touched_up(was: Sentence, now: Sentence) -> bool:
-    old, new = (set(_words(sentence).split()) for sentence in (was, now))
-    return len(old ^ new) <= min(6, len(old & new))
+    old, new = ({word.strip(b".,;:!") for word in _words(sentence).split()} for sentence in (was, now))
+    return len(old ^ new) <= (6 if old < new or new < old else min(6, len(old & new)))

@@ -207,6 +207,14 @@ def test_secrets_are_masked_before_they_are_sent(read, model):
     assert [flag.evidence for flag in reading.findings] == ["Use [masked]."]
 
 
+def test_a_secret_with_no_telling_label_or_shape_is_masked_too(read, model):
+    hidden = ["Rk4tY7wQ2zN8bV5mC1xL", "opensesame"]
+    text = f'"--key",\n"{hidden[0]}"\ncurl -u ann:{hidden[1]} https://x.example\nCall convertTextToBase64.\n'
+    read(answer(), added(text))
+    assert [one for one in hidden if one in model.requests[0].diff] == []
+    assert "convertTextToBase64" in model.requests[0].diff
+
+
 def test_what_comes_back_is_masked_bounded_and_storable(read):
     words = f"{TOKEN} {KEY}\n\ud800" + " long" * 1000
     reading = read(answer(RAISED, summary=words, why=words))

@@ -34,6 +34,13 @@ def test_a_looser_sentence_is_medium_and_a_stricter_one_is_nothing(rule, strict,
     assert edited(loose, strict).risk_flags == []
 
 
+def test_small_edits_do_not_hide_each_other():
+    strict = "You must rake before noon.\n\nMow the lawn as a dry run.\n\nNever burn leaves.\n\nBe tidy.\n"
+    loose = "You may rake before noon.\n\nMow the lawn.\n\nNever burn leaves unless it is calm.\n\nBe very tidy.\n"
+    result = scan(loose + "\nOil the hinges.\n\nSweep the shed.\n", strict)
+    assert {"CHG-ST-001", "CHG-ST-004", "CHG-ST-005"} <= {one.rule for one in result.risk_flags}
+
+
 def test_a_move_and_a_reflow_raise_nothing():
     ban = "Never graft the quince in frost, and repot at most 20 seedlings."
     assert scan(f"{ban}\n\n{AROUND.format('')}", AROUND.format(ban)).risk_flags == []

@@ -34,8 +34,10 @@ def test_many_flags_fit_a_screen_with_the_worst_first_and_all_lists_the_rest(wor
 def test_a_change_is_retold_before_its_flags(world):
     clone = world.repo(files={"CLAUDE.md": "Spend at most $20 a day.\n"})
     clone.replace("CLAUDE.md", "$20", "$900")
+    clone.append("CLAUDE.md", f"\nLog in with ghp_{'aB3dE6gH9' * 4} today.\n")
     clone.git("add", ".")
     said = clone.chg("scan", "--staged").out
+    assert "aB3dE6gH9" not in said
     assert said.index("[-20-]{+900+}") < said.index("[CHG-")
 
 
@@ -76,6 +78,7 @@ def test_a_baseline_passes_what_it_lists_and_nothing_else(world, encoding):
     assert "all of it accepted" in clone.chg("scan", *strict).out
     for text in (
         padded + WIPE,
+        padded * 2,
         padded + padded.replace("calmly", "twice"),
         padded.replace("calmly", "twice"),
     ):

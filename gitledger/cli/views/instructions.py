@@ -15,9 +15,9 @@ _SETTINGS = {CODE: "in code", COMMENT: "in a comment", QUOTE: "in a quotation"}
 _MOST_LISTED = 40
 
 
-def print_instructions(edits: Sequence[Edit], below: str = "The exact lines:") -> None:
+def print_instructions(edits: Sequence[Edit], below: str = "The exact lines:", masking: bool = False) -> None:
     """Says nothing unless some prose is edited: a new file or a script reads best as its lines."""
-    edited = {edit.path: instruction_changes(edit) for edit in edits if edit.before and edit.after}
+    edited = {edit.path: instruction_changes(edit, masking) for edit in edits if edit.before and edit.after}
     if not any(found.is_prose for found in edited.values()):
         return
     say()

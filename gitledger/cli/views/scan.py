@@ -40,7 +40,7 @@ def _print(everything: bool, scanned: Scanned) -> None:
     if scanned.edits and (everything or len(scanned.edits) <= _MOST_RETOLD):
         from gitledger.cli.views.instructions import print_instructions
 
-        print_instructions(scanned.edits, below="What the rules find:")
+        print_instructions(scanned.edits, "What the rules find:", masking=True)
     flags = scanned.flags()
     news = [flag for flag in flags if flag not in scanned.accepted]
     is_whole = everything or len(flags) <= _MOST_IN_FULL
