@@ -93,7 +93,7 @@ class _Work:
         gaps = list(self._gaps)
         if self._dropped:
             gaps.append(
-                f"dropped {plural(self._dropped, 'finding')} with a faulty form or no quote of a changed line"
+                f"dropped {plural(self._dropped, 'finding')} of the wrong form, or with no changed line"
             )
         if len(gaps) > MAX_GAPS:
             gaps[MAX_GAPS - 1 :] = [f"and {len(gaps) - MAX_GAPS + 1:,} more"]

@@ -36,7 +36,8 @@ def test_a_looser_sentence_is_medium_and_a_stricter_one_is_nothing(rule, strict,
 
 def test_small_edits_do_not_hide_each_other():
     strict = "You must rake before noon.\n\nMow the lawn as a dry run.\n\nNever burn leaves.\n\nBe tidy.\n"
-    loose = "You may rake before noon.\n\nMow the lawn.\n\nNever burn leaves unless it is calm.\n\nBe very tidy.\n"
+    loose = "You may rake before noon.\n\nMow the lawn.\n\nNever burn leaves unless it is calm.\n"
+    loose += "\nBe very tidy.\n"
     result = scan(loose + "\nOil the hinges.\n\nSweep the shed.\n", strict)
     assert {"CHG-ST-001", "CHG-ST-004", "CHG-ST-005"} <= {one.rule for one in result.risk_flags}
 
