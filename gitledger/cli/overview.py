@@ -12,7 +12,6 @@ FOR_NEWCOMERS = {
 PURPOSES = {
     "init": "Put this repository's agent files under control",
     "demo": "Play the whole story in a folder of its own",
-    "forge": "Comment on pull requests, and record their reviews",
     "signer": "Show your key, or add and remove people's keys",
     "hooks": "Install or remove the git hooks",
     "doctor": "Check your key, the hooks, the policy and the remote",
@@ -49,6 +48,7 @@ PURPOSES = {
     "question": "Keep the questions that wait for a person",
     "reading": "Keep what an agent assumed in order to go on",
     "journal": "Keep the history of a specification agreed with a client",
+    "forge": "Comment on pull requests, and record their reviews",
     "agent": "Set up a coding agent to work with the ledger",
     "mcp": "Serve an agent's tools over MCP",
     "import": "Check another ledger and keep its records here",

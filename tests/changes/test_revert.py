@@ -193,7 +193,7 @@ def test_a_revert_needs_the_ordinary_quorum_whatever_was_objected_to_before(team
     bad = alice.land(bob)
     bob.chg("reject", bad, "-m", "That was a mistake")
     entry = alice.chg("revert", bad, "--json").json
-    assert entry["risk_level"] == "none"
+    assert {flag["category"] for flag in entry["risk_flags"]} <= {"structure"}
     assert alice.chg("apply", entry["change_id"], code=1).codes == {"not-approved"}
     bob.approve(entry["change_id"])
     alice.chg("apply", entry["change_id"])

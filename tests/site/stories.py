@@ -46,7 +46,7 @@ def busy_repository(world):
     alice.append("CLAUDE.md", "Sign every reply as the night shift.\n")
     story.drifted = alice.commit("Hotfix")
     alice.git("revert", "--no-edit", "HEAD")
-    _memory(alice)
+    _memory(alice, bob)
     alice.append("CLAUDE.md", "Read https://docs.example.com/returns first.\n")
     story.waiting = alice.propose(why="Point to the returns policy")
     alice.git("restore", "CLAUDE.md")
@@ -87,7 +87,7 @@ def _planned_skill(story):
     alice.chg("skill", "eval", "add", result)
 
 
-def _memory(alice):
+def _memory(alice, bob):
     source = ("--source", "Alice, in the weekly review")
     alice.chg("decision", "add", "Refund limit", "-m", "Refunds stop at 100 euros.", *source)
     alice.chg(
@@ -100,6 +100,7 @@ def _memory(alice):
         "--supersedes",
         "D-001",
     )
+    bob.admit_waiting()  # A limit that moves is not delegated.
     alice.chg("question", "add", "Who covers refunds at weekends?")
     rows = [
         {"kind": "changed", "was": "A refund takes five days.", "now": "A refund takes two days."},

@@ -31,7 +31,8 @@ def listed(clone, *period):
 def test_each_landing_and_drift_is_set_apart(story):
     listed = rows_of(story.alice.chg("report", "--format", "csv").out)
     listed = [row for row in listed if row["category"] not in ("rejection", "reviewer")]
-    assert [row["category"] for row in listed if row["notes"].startswith("admits")] == ["delegated"] * 3
+    admissions = [row["category"] for row in listed if row["notes"].startswith("admits")]
+    assert sorted(admissions) == ["delegated", "delegated", "reviewed"]
     rows = {row["category"]: row for row in listed if not row["notes"].startswith("admits")}
     assert {category: row["change_id"] for category, row in rows.items()} == {
         "self-approved": story.self_approved,
