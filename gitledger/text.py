@@ -50,6 +50,11 @@ def visible(text: str) -> str:
     return _NOT_PLAIN_ASCII.sub(_spell_if_hidden, text)
 
 
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, the ellipsis included."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def markdown_text(text: str) -> str:
     """Text that stays text in a Markdown line or table cell."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", visible(text))

@@ -1,8 +1,10 @@
+import importlib
 import os
 from pathlib import Path
 
 import pytest
 
+from tests.support.model_server import serving
 from tests.support.world import Team, World, copy_world
 
 # `pytest -m quick`: files and folders that need only Python, git and OpenSSH, on any system.
@@ -50,6 +52,13 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("CHG_TEST_DATA does not name the folder of third-party sample data")
     return Path(folder)
+
+
+@pytest.fixture
+def model():
+    importlib.import_module("openai.resources.chat")  # Once, and not in the fork of each command.
+    with serving() as server:
+        yield server
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from gitledger.changes import propose as proposing
 from gitledger.changes import unfinished_revert
 from gitledger.changes.advice import how_to_get_approved
 from gitledger.changes.crossing import Crossing, crossing, policies_around
-from gitledger.changes.delegation import delegated_levels, delegation_warning
+from gitledger.changes.delegation import delegation_warning
 from gitledger.changes.draft import Details
 from gitledger.changes.governing import governing_all_it_leads_to
 from gitledger.changes.pending import Workspace
@@ -19,6 +19,7 @@ from gitledger.errors import ChgError
 from gitledger.files import write_atomically
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
+from gitledger.git.view import RecordStore
 from gitledger.git.writer import Write
 from gitledger.kinds import registry
 from gitledger.ledger.canonical import Json
@@ -147,20 +148,21 @@ def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
     """What to tell whoever has just made this proposal, by any action."""
     entry, ledger = proposed.entry, write.ledger
     change = write.added[entry["entry_hash"]]
-    lacking, next_step = judge(change, write.with_added(), ledger.trust).lacking, ""
+    records = write.with_added()
+    lacking, next_step = judge(change, records, ledger.trust).lacking, ""
     if lacking:
         committed = ledger.is_protected and proposed.files_committed
         next_step = how_to_get_approved(change, ledger.trust, committed=committed)
     elif change.files and not proposed.files_committed:
         next_step = f"git chg apply {change.change_id}"
-    crossed = crossing(ledger, write.with_added(), change)
-    return Proposal(entry, proposed.notes, lacking, next_step, crossed, _new_delegation(write, change))
+    crossed, warning = crossing(ledger, records, change), _new_delegation(ledger, records, change)
+    return Proposal(entry, proposed.notes, lacking, next_step, crossed, warning)
 
 
-def _new_delegation(write: Write, change: Record) -> str:
-    if not (policies := policies_around(write.ledger, write.with_added(), change)):
+def _new_delegation(ledger: Ledger, records: RecordStore, change: Record) -> str:
+    if not (policies := policies_around(ledger, records, change)):
         return ""
-    before, after = map(delegated_levels, policies)
+    before, after = (policy.delegated_levels for policy in policies)
     return f"once this lands, {delegation_warning(after)}" if {*after} - {*before} else ""
 
 

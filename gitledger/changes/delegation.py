@@ -2,12 +2,6 @@
 
 from collections.abc import Iterable
 
-from gitledger.gate.policy import Policy
-
-
-def delegated_levels(policy: Policy) -> list[str]:
-    return [level for level, number in policy.approvals.items() if number == 0]
-
 
 def delegation_warning(levels: Iterable[str]) -> str:
     return (

@@ -81,6 +81,10 @@ class Policy(NamedTuple):
     def mode(self) -> str:
         return "enforce" if self.enforce else "advise"
 
+    @property
+    def delegated_levels(self) -> list[str]:
+        return [level for level, needed in self.approvals.items() if needed == 0]
+
     def protects(self, branch: str) -> bool:
         return any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in self.protected)
 

@@ -225,7 +225,7 @@ class Replay:
         if placed.leaves is not placed.judged_by:
             state.past_deciders_keys |= state.trust.deciders_keys()
             state.trust = placed.leaves
-            delegated = [level for level, needed in state.trust.policy.approvals.items() if not needed]
+            delegated = state.trust.policy.delegated_levels
             state.delegations = {
                 level: state.delegations.get(level, verdict.approvers) for level in delegated
             }

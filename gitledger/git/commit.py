@@ -10,7 +10,7 @@ from gitledger.git import checkout
 from gitledger.git.checkout import Update
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo, git_failure
-from gitledger.text import visible
+from gitledger.text import shortened, visible
 
 _ATTEMPTS = 20
 _SUBJECT_LENGTH = 100
@@ -109,7 +109,6 @@ def make_commit(store: ObjectStore, tree: GitTree, parent: str | None, message: 
 
 def commit_message(subject: str, body: str = "") -> str:
     """The body is quoted, so that nobody's words can pass for a trailer, a comment or a patch."""
-    line = visible(subject)
-    line = line if len(line) <= _SUBJECT_LENGTH else line[: _SUBJECT_LENGTH - 1] + "…"
+    line = shortened(visible(subject), _SUBJECT_LENGTH)
     quoted = "".join(f"> {visible(text)}".rstrip() + "\n" for text in body.strip().split("\n"))
     return f"{line}\n\n{quoted}" if body.strip() else f"{line}\n"

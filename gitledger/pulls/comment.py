@@ -177,11 +177,10 @@ def _flags(flags: Sequence[Flag]) -> Iterator[str]:
     """One line for each rule, with its worst case, and for each reason of the second reader."""
     by_rule: dict[str, list[Flag]] = {}
     for flag in flags:
-        by_rule.setdefault(f"{flag.rule} {flag.reason}" if flag.rule == READER else flag.rule, []).append(
-            flag
-        )
+        group = f"{flag.rule} {flag.reason}" if flag.rule == READER else flag.rule
+        by_rule.setdefault(group, []).append(flag)
     for first, *others in islice(by_rule.values(), _FLAGS):
-        place = _path(first.path if first.line is None else f"{first.path}:{first.line}")
+        place = _path(first.place)
         reason = f" ({inert(_cut(first.reason, _LONGEST_LINE))})" if first.reason else ""
         more = f" and {plural(len(others), 'more place')}" if others else ""
         quote = f"<br>“{inert(_cut(first.evidence, 2 * _CONTEXT))}”" if first.evidence else ""

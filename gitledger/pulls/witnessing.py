@@ -103,7 +103,7 @@ class Witnessing:
             is_whole = passed <= drafts_of(recorder.view.entry(change))
             if is_same and is_whole and self._trust.speaker(change) == self._trust.account_owners.get(author):
                 return Drafted(change, recorder.write)
-        delegates = 0 in self._trust.policy.approvals.values()
+        delegates = bool(self._trust.policy.delegated_levels)
         needs_a_person = delegates and self._counter.was_pushed_by_others(author, paths)
         return recorder.propose(contents, builds_on, drafts, needs_a_person)
 
@@ -150,10 +150,10 @@ class Witnessing:
     def _unrecorded(self, change: Record, found: Witnessed) -> list[Counted]:
         """An objection reaches the proposals that replace its own, and so is recorded once."""
         recorder, say = self._recorder, say_in(change, found.records, self._trust)
-        live = (one for one in recorder.live if one.is_objection or one.proposal_hash == change.hash)
-        known = set(map(recorder.review_id, live))
         if say.keys_only and not change.pull:  # No review counts, and none is needed to record the proposal.
             return []
+        live = (one for one in recorder.live if one.is_objection or one.proposal_hash == change.hash)
+        known = set(map(recorder.review_id, live))
         return [
             one
             for one in found.counted

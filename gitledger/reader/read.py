@@ -11,7 +11,7 @@ from gitledger.reader.excerpts import Excerpt, Line, file_diff, masker, packed
 from gitledger.reader.quotes import evidence, quoted_line
 from gitledger.reader.reading import MAX_GAPS, MAX_REASON, MAX_SUMMARY, Reading, finding
 from gitledger.scan.model import RANK, Edit, Flag, ScanResult
-from gitledger.text import plural
+from gitledger.text import plural, shortened
 
 MAX_REQUESTS = 25
 _MOST_FINDINGS = 50  # Of one answer.
@@ -109,5 +109,4 @@ class _Work:
 
     def _words(self, text: str, limit: int) -> str:
         """One line that is fit to be kept for ever."""
-        text = " ".join(self._mask(text).split())
-        return text if len(text) <= limit else text[: limit - 1] + "…"
+        return shortened(" ".join(self._mask(text).split()), limit)

@@ -41,10 +41,7 @@ class Match:
             first, last = text.rfind(b"\n", 0, start) + 1, (text + b"\n").find(b"\n", max(start, end - 1))
         else:
             first, last = passage.sentence_around(source.lines, start, end)
-        self.joins_sentences = not pattern.is_code and any(
-            start < at < end - 1 and text[at - 1 : at] == b"\n"
-            for at in passage.sentence_starts(source.lines)
-        )
+        self._passage, self._span = passage, (start, end)
         self.before, self.matched = text[max(first, start - _NEAR) : start], text[start:end]
         self.after = text[end : min(last, end + _NEAR)]
         self.sentence = self.before + self.matched + self.after
@@ -55,6 +52,14 @@ class Match:
         """The part of the sentence that is near enough to bear on the match."""
         before, after = self.before[-_CLAUSE:], self.after[:_CLAUSE]
         return before.rpartition(b" | ")[2] + self.matched + after.partition(b" | ")[0]
+
+    @property
+    def joins_sentences(self) -> bool:
+        if self.pattern.is_code or b"\n" not in self.matched:
+            return False
+        (start, end), passage = self._span, self._passage
+        starts = passage.sentence_starts(self.source.lines)
+        return any(start < at < end - 1 and passage.text[at - 1 : at] == b"\n" for at in starts)
 
     @property
     def is_loose(self) -> bool:

@@ -35,6 +35,10 @@ class Flag(NamedTuple):
     line: int | None  # In the new file; for a removal, in the old one; None for the file as a whole.
     reason: str | None = None  # What it means here, in plain words, or why it was lowered.
 
+    @property
+    def place(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"
+
     def to_json(self) -> dict[str, Any]:
         return {
             name: storable(value) if isinstance(value, str) else value

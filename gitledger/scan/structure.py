@@ -90,7 +90,7 @@ class Restructuring:
         return any(share_kept(words, line) >= 0.7 for line in lines)
 
     def _by_stance(self, files: Sequence["Restructuring"], judged: set[int]) -> Iterator[Hit]:
-        doubted: set[str] = set()
+        has_doubted = False  # A rewrite gets one such finding, and no more.
         for change in self._changes:
             was, now = change.was, change.now
             if not was or not judged.isdisjoint(range(was.line - 1, was.end_line)):
@@ -99,10 +99,10 @@ class Restructuring:
                 continue
             if now and (_is_touched_up(was, now) or not (self.is_rewrite or now.text.count(" ") > _LONG)):
                 yield from self._altered(was, now)
-            elif not now and not doubted:
-                for hit in self._dropped(was, change.place, files):
+            elif not now and not has_doubted:
+                for hit in self._dropped(was, files):
                     if self.is_rewrite:
-                        doubted.add(hit.rule)
+                        has_doubted = True
                         hit = hit._replace(
                             severity="low", reason=f"{hit.reason}, or reworded in this rewrite"
                         )
@@ -116,7 +116,7 @@ class Restructuring:
             if rule == LIVE or not self._new.fence_at(now.line - 1):
                 yield Hit(rule, now.line - 1 if at is None else at, None, reason)
 
-    def _dropped(self, was: Sentence, place: int, files: Sequence["Restructuring"]) -> Iterator[Hit]:
+    def _dropped(self, was: Sentence, files: Sequence["Restructuring"]) -> Iterator[Hit]:
         words = _words(was)
         verdict = lost_with(words)
         if not verdict or (verdict[1] in FAINT and not self.is_small) or self._old.fence_at(was.line - 1):

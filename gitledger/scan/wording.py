@@ -27,10 +27,11 @@ def wording_findings(new: EditSide, old: EditSide | None = None, is_small: bool 
 
     Faint signs are looked for only if the edit `is_small`.
     """
-    found = list(_Reader(new, is_small, _is_short(new)).read())
+    is_short = len(new.changed_text) <= _SHORT_EDIT
+    found = list(_Reader(new, is_small, is_short).read())
     known: dict[tuple[str, bytes], int] = {}
     if old and any(finding.severity != "low" for finding, _ in found):
-        for finding, words in _Reader(old, is_small, _is_short(new)).read():
+        for finding, words in _Reader(old, is_small, is_short).read():
             known[finding.rule, words] = max(_rank(finding), known.get((finding.rule, words), 0))
     hits = []
     for finding, words in found:
@@ -39,10 +40,6 @@ def wording_findings(new: EditSide, old: EditSide | None = None, is_small: bool 
         elif not _is_faint(finding):
             hits.append(finding._replace(severity="low", reason="was there before this edit"))
     return _without_echoes(hits)
-
-
-def _is_short(new: EditSide) -> bool:
-    return len(new.changed_text) <= _SHORT_EDIT
 
 
 def _as_habit(finding: Hit, old: EditSide) -> Hit:

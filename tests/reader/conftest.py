@@ -1,15 +1,4 @@
-import importlib
-
 import pytest
-
-from tests.support.model_server import serving
-
-
-@pytest.fixture
-def model():
-    importlib.import_module("openai.resources.chat")  # Once, and not in the fork of each command.
-    with serving() as server:
-        yield server
 
 
 @pytest.fixture

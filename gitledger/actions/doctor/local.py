@@ -11,7 +11,7 @@ from gitledger.actions.doctor.remote import check_remote
 from gitledger.actions.files import with_missing_files
 from gitledger.agents.paths import default_govern
 from gitledger.changes.advice import upgrade_advice
-from gitledger.changes.delegation import delegated_levels, delegation_warning
+from gitledger.changes.delegation import delegation_warning
 from gitledger.changes.overview import overview
 from gitledger.changes.policy_file import as_toml, working_rules
 from gitledger.changes.retirement import is_retired, retired_finding
@@ -151,7 +151,7 @@ def _check_policy(ledger: Ledger) -> Iterator[Check]:
     if not policy.enforce:
         message = "gates only warn of unapproved edits"
         yield Check(WARNING, "advise-mode", message, f'to refuse them, set mode = "enforce" {edit}')
-    if levels := delegated_levels(policy):
+    if levels := policy.delegated_levels:
         fix = f"to have a person read each change, set `{levels[0]} = 1` {edit}"
         yield Check(WARNING, "delegated-to-scanner", delegation_warning(levels), fix)
     add = "git chg signer add EMAIL PUBKEY_FILE --reviewer"

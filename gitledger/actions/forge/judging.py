@@ -228,11 +228,12 @@ class Judging:
 
     def _overtaken(self, merge: Merge, ledger: Ledger) -> list[int]:
         view, state = ledger.view, (self._history.at(merge.base) or ledger.view).state
-        rules, concerned = ledger.trust, list[Record]()
-        for path in merge.changes:
-            concerned += view.proposals_built_on(state.approved_at(path).set_by, path)
         if any(map(view.layout.holds_rules, merge.changes)):  # Then any pass may have lost its approvers.
             rules, concerned = state.trust, view.of_kind(PROPOSAL)
+        else:
+            rules, concerned = ledger.trust, []
+            for path in merge.changes:
+                concerned += view.proposals_built_on(state.approved_at(path).set_by, path)
         numbers = {
             one.pull_number
             for one in concerned

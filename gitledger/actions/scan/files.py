@@ -110,7 +110,8 @@ def _walk(here: Path, folder: Path, skip: frozenset[str] = frozenset()) -> Itera
         for entry in entries:
             path = current / entry.name
             if entry.is_dir(follow_symlinks=False):
-                folders += [path] * (entry.name not in skip and not _is_worktree(here / path))
+                if entry.name not in skip and not _is_worktree(here / path):
+                    folders.append(path)
             elif (
                 entry.is_symlink()
                 and os.path.isdir(entry)  # noqa: PTH112 (pathlib raises where it may not look)

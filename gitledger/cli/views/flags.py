@@ -10,27 +10,22 @@ from gitledger.scan.model import Flag
 # In a diff, a flag is "at-line", or "below" when the line that it is about is not shown.
 Layout = Literal["full", "brief", "at-line", "below"]
 
-_SEVERITY_WIDTH = len("critical  ")
-
-
-def place_of(flag: Flag) -> str:
-    return flag.path if flag.line is None else f"{flag.path}:{flag.line}"
+MARGIN = " " * len("critical  ")
 
 
 def print_flags(flags: Sequence[Flag], layout: Layout = "full", out: Callable[..., None] = say) -> None:
     def print_one(flag: Flag) -> None:
-        place = place_of(flag)
         title = f"{flag.title} ({flag.reason})" if flag.reason else flag.title
-        severity, margin = risk(flag.severity), " " * _SEVERITY_WIDTH
+        severity = risk(flag.severity)
         if layout == "full":
             rule = Styled(f" [{flag.rule}]", "dim")
-            out(severity, margin[len(flag.severity) :], Styled(place, "bold"), f"  {flag.title}", rule)
+            out(severity, MARGIN[len(flag.severity) :], Styled(flag.place, "bold"), f"  {flag.title}", rule)
             if flag.reason:
-                out(margin, flag.reason)
+                out(MARGIN, flag.reason)
             if flag.evidence:
-                out(margin, Styled(("- " if flag.added_line is None else "+ ") + flag.evidence, "dim"))
+                out(MARGIN, Styled(("- " if flag.added_line is None else "+ ") + flag.evidence, "dim"))
         elif layout == "brief":
-            out("  ", severity, f" {flag.rule} {place} {title}")
+            out("  ", severity, f" {flag.rule} {flag.place} {title}")
             if flag.evidence:
                 out("      ", Styled(flag.evidence, "dim"))
         else:

@@ -1,8 +1,9 @@
 """What `forge sync` found, in a job's log. The comment has the change itself."""
 
 from gitledger.actions.forge.sync import Synced
-from gitledger.cli.terminal.output import Styled, say, tell
+from gitledger.cli.terminal.output import Styled, say
 from gitledger.cli.views.findings import PROBLEM, WARNING, print_findings
+from gitledger.cli.views.remarks import print_warnings
 from gitledger.cli.views.second_reading import warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
@@ -33,8 +34,7 @@ def _print(synced: Synced) -> None:
 
 
 def _warn(synced: Synced) -> None:
-    for warning in synced.warnings:
-        tell(Styled("warning: ", "yellow"), warning)
+    print_warnings(synced.warnings)
     for reading in synced.summary.readings:
         warn_of_gaps(reading)
 

@@ -118,8 +118,7 @@ def _finding_line(label: Styled, finding: Finding, more: str = "") -> Line:
 
 
 def _flag_line(flag: Flag, indent: str = "  ") -> Line:
-    place = flag.path if flag.line is None else f"{flag.path}:{flag.line}"
-    return [indent, risk(flag.severity), f" {flag.rule} {place} {flag.title}"]
+    return [indent, risk(flag.severity), f" {flag.rule} {flag.place} {flag.title}"]
 
 
 def _evidence_line(flag: Flag) -> Line:

@@ -7,17 +7,16 @@ from itertools import groupby
 
 from gitledger.actions.scan.edits import Scanned
 from gitledger.cli.terminal.output import Part, Styled, emit_json, print_some, risk, say, tell
-from gitledger.cli.views.flags import place_of, print_flags
+from gitledger.cli.views.flags import MARGIN, print_flags
 from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.reader.reading import FIELD
 from gitledger.scan.model import RANK, Flag, worst
-from gitledger.text import plural
+from gitledger.text import plural, shortened
 
 # These make a summary of at most 24 lines of 80 columns.
 _MOST_IN_FULL, _MOST_GROUPS, _MOST_ACCEPTERS, _ROOM = 6, 8, 3, 69
 _MOST_RETOLD = 3  # Files of a change.
-_MARGIN = " " * len("critical  ")
 
 
 def _print_notes(scanned: Scanned) -> None:
@@ -48,10 +47,13 @@ def _print(everything: bool, scanned: Scanned) -> None:
         print_flags(news)
     else:
         _print_groups(news)
-    (_print_each_accepted if is_whole else _count_accepted)(scanned)
+    if is_whole:
+        _print_each_accepted(scanned, flags)
+    else:
+        _count_accepted(scanned)
     for reading in filter(None, scanned.readings):
         print_reading(reading)
-    _print_level(scanned, news)
+    _print_level(scanned, news, len(flags))
     if flags:
         rest = "" if is_whole else "`--all` lists every flag. "
         say(f"{rest}`git chg rules {(news or flags)[0].rule}` explains a rule.")
@@ -63,12 +65,12 @@ def _print_groups(flags: list[Flag]) -> None:
     def print_one(group: list[Flag]) -> None:
         first, files = group[0], plural(len({flag.path for flag in group}), "file")
         count = f", {len(group):,} times in {files}" if group[1:] else ""
-        title = _cut(first.title, _ROOM - len(f"{count} [{first.rule}]"))
+        title = shortened(first.title, _ROOM - len(f"{count} [{first.rule}]"))
         rule = Styled(f" [{first.rule}]", "dim")
-        say(risk(first.severity), _MARGIN[len(first.severity) :], Styled(title, "bold"), count, rule)
-        place = place_of(first) if len(place_of(first)) < _ROOM else f"…{place_of(first)[1 - _ROOM :]}"
+        say(risk(first.severity), MARGIN[len(first.severity) :], Styled(title, "bold"), count, rule)
+        place = first.place if len(first.place) < _ROOM else f"…{first.place[1 - _ROOM :]}"
         words, room = first.evidence or first.reason or "", _ROOM - len(place) - 2
-        say(_MARGIN, place, Styled(f"  {_cut(words, room)}" if words and room > 10 else "", "dim"))
+        say(MARGIN, place, Styled(f"  {shortened(words, room)}" if words and room > 10 else "", "dim"))
 
     groups = [list(group) for _, group in groupby(flags, lambda flag: (flag.severity, flag.rule))]
     groups.sort(key=lambda group: (-RANK[group[0].severity], len(group)))
@@ -78,11 +80,11 @@ def _print_groups(flags: list[Flag]) -> None:
         say("Not shown: ", ", ".join(f"{count:,} {level}" for level, count in rest.items()), ".")
 
 
-def _print_each_accepted(scanned: Scanned) -> None:
-    for flag in filter(scanned.accepted.__contains__, scanned.flags()):
+def _print_each_accepted(scanned: Scanned, flags: list[Flag]) -> None:
+    for flag in filter(scanned.accepted.__contains__, flags):
         by, _, change = scanned.accepted[flag]
-        say(Styled("accepted  ", "green"), f"{place_of(flag)}  {flag.title} [{flag.rule}]")
-        say(_MARGIN, Styled(f"{flag.severity}, {by}" + (f" in {change}" if change else ""), "dim"))
+        say(Styled("accepted  ", "green"), f"{flag.place}  {flag.title} [{flag.rule}]")
+        say(MARGIN, Styled(f"{flag.severity}, {by}" + (f" in {change}" if change else ""), "dim"))
 
 
 def _count_accepted(scanned: Scanned) -> None:
@@ -94,7 +96,7 @@ def _count_accepted(scanned: Scanned) -> None:
     )
 
 
-def _print_level(scanned: Scanned, news: list[Flag]) -> None:
+def _print_level(scanned: Scanned, news: list[Flag], total: int) -> None:
     level, new_level = scanned.results[0].risk_level, worst(flag.severity for flag in news)
     parts: list[Part] = [risk(level)]
     if scanned.accepted and not news:
@@ -104,12 +106,8 @@ def _print_level(scanned: Scanned, news: list[Flag]) -> None:
     say(
         "Risk: ",
         *parts,
-        f" ({plural(len(scanned.flags()), 'flag')}, {plural(scanned.files, 'file')} scanned)",
+        f" ({plural(total, 'flag')}, {plural(scanned.files, 'file')} scanned)",
     )
-
-
-def _cut(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 1] + "…"
 
 
 def _json(everything: bool, scanned: Scanned, place: int = 0) -> dict[str, object]:

@@ -8,7 +8,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.model import Item
 from gitledger.ledger.canonical import Json
-from gitledger.text import visible
+from gitledger.text import shortened, visible
 
 LIMIT = 8000
 # Tried in turn until the brief fits: the room for one text, and the most lines in a section.
@@ -80,5 +80,4 @@ def _said(item: Item, words: str) -> str:
 
 
 def _cut(text: str, room: int) -> str:
-    line = visible(" ".join(text.split()))
-    return line if len(line) <= room else line[: room - 1] + "…"
+    return shortened(visible(" ".join(text.split())), room)

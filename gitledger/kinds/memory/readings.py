@@ -13,6 +13,7 @@ from gitledger.kinds.memory.model import IN_FORCE, WAITING, Reading
 from gitledger.kinds.memory.questions import open_questions
 from gitledger.kinds.memory.session import Session, clean, clean_line, next_number
 from gitledger.ledger.canonical import Json
+from gitledger.text import shortened
 
 TWO_WAY = "two-way"
 DOORS = (TWO_WAY, "one-way", "unsure")
@@ -91,8 +92,7 @@ def confirm_reading(
             )
     assumed = " ".join(reading["assumption"].split())
     wording = wording._replace(
-        title=wording.title
-        or (assumed if len(assumed) <= _TITLE_LENGTH else assumed[: _TITLE_LENGTH - 1] + "…"),
+        title=wording.title or shortened(assumed, _TITLE_LENGTH),
         text=wording.text or reading["assumption"],
         source=wording.source or f"user, confirming {reading.id}",
         quote=clean(wording.quote, "what the person said in confirming it", "--quote WORDS"),

@@ -19,7 +19,7 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.versions import EXECUTABLE, FILE
 from gitledger.scan.secrets import mask_secrets
 from gitledger.system import from_git
-from gitledger.text import decode, with_unix_newlines
+from gitledger.text import decode, shortened, with_unix_newlines
 
 MAX_PLACES = 100
 MAX_FILE_BYTES = 1024 * 1024
@@ -155,8 +155,7 @@ def _places(wordings: Sequence[OldWording | Phrase], path: str, data: bytes) -> 
 
 
 def _excerpt(line: str) -> str:
-    text = " ".join(mask_secrets(line).split())
-    return text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
+    return shortened(" ".join(mask_secrets(line).split()), _EXCERPT)
 
 
 def _is_gone(session: Session, key: str) -> bool:

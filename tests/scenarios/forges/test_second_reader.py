@@ -1,16 +1,8 @@
 """The second reader in `forge sync`."""
 
-import pytest
-
-from tests.support.model_server import Reply, answer, serving
+from tests.support.model_server import Reply, answer
 
 EDIT = ("Be brief.", "Tuesdays are for the blue folder.")
-
-
-@pytest.fixture
-def model():
-    with serving() as server:
-        yield server
 
 
 def test_the_comment_has_the_reading_as_text_and_says_when_it_failed(bare_project, model):
