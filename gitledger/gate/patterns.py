@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import re2
@@ -50,6 +50,13 @@ class Patterns:
 def compile_patterns(patterns: tuple[str, ...]) -> Patterns:
     """Raises `ValueError` for a pattern that has no meaning."""
     return Patterns(patterns)
+
+
+def only_adds(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether `new` is `old` with further patterns, none with a `!`. It then matches all that `old` does."""
+    kept = iter(new)
+    is_in_order = all(pattern in kept for pattern in old)  # The last match decides.
+    return is_in_order and sum(one[0] == "!" for one in old) == sum(one[0] == "!" for one in new)
 
 
 def split_pattern(pattern: str) -> list[str]:

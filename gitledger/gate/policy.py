@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from gitledger.errors import BadInput
-from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.patterns import compile_patterns, only_adds
 from gitledger.gate.team_rules import TeamRules, parse_team_rules
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import RISK_LEVELS
@@ -88,6 +88,14 @@ class Policy(NamedTuple):
 
     def protects(self, branch: str) -> bool:
         return any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in self.protected)
+
+    def could_govern_less_than(self, old: "Policy") -> bool:
+        """`exempt` aside. Judged by the patterns alone, so it also holds for files that come later."""
+        return not (
+            only_adds(old.govern, self.govern)
+            and only_adds(self.exclude, old.exclude)
+            and set(old.govern_folders_with) <= set(self.govern_folders_with)
+        )
 
 
 def parse_policy(text: str) -> Policy:

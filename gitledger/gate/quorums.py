@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from gitledger.errors import ChgError
 from gitledger.gate.branch import BranchRecords
-from gitledger.gate.patterns import compile_patterns
+from gitledger.gate.patterns import compile_patterns, only_adds
 from gitledger.gate.policy import Owners
+from gitledger.gate.scope import Scope
 from gitledger.gate.trust import Trust
 from gitledger.gate.witness import hands_to_the_witness, is_beyond_the_witness, level_needs_keys
 from gitledger.ledger.record import Record
@@ -82,9 +83,7 @@ def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
             accounts = trust.account_owners.items() - new.account_owners.items()
             rekeyed = trust.people & {name for _, name in (*keys, *accounts)}
             owners += [
-                rule
-                for rule in trust.policy.owners
-                if rule.reviewers & rekeyed or _weakens(rule, records, trust, new)
+                rule for rule in trust.policy.owners if rule.reviewers & rekeyed or _weakens(rule, trust, new)
             ]
         owners = list(dict.fromkeys(owners))
     deciders = trust.reviewers.union(*(rule.reviewers for rule in owners))
@@ -156,36 +155,22 @@ def _able(group: frozenset[str], number: int, say: Say) -> frozenset[str]:
     return others if len(others - say.rekeyed if number > 1 else others) >= number else group
 
 
-def _weakens(rule: Owners, records: BranchRecords, old: Trust, new: Trust) -> bool:
-    """Whether the new rules take a path, or the guard on it, away from these owners."""
+def _weakens(rule: Owners, old: Trust, new: Trust) -> bool:
+    """Whether the new rules could take a path, or the guard on it, away from these owners."""
     before, after = old.policy, new.policy
-    if before.enforce > after.enforce or not set(before.protected) <= set(after.protected):
-        return True
-    if after.carry_approvals > before.carry_approvals:
-        return True
-    if hands_to_the_witness(rule.reviewers, old, new):
-        return True
-    if not any(_is_as_strong(other, rule) for other in after.owners):
-        return True
-    owns = compile_patterns(rule.paths).match
-    carved_out = [one for one in after.exclude if one not in before.exclude]
-    carved_out += [one for one in after.govern if one.startswith("!") and one not in before.govern]
-    if any(map(owns, (*map(_as_path, carved_out), *(after.exempt - before.exempt)))):
-        return True
-    # Besides the files that are there, those that could be: each governed name in each of their folders.
-    names = ["", *map(_as_path, (*before.govern, *before.govern_folders_with))]
-    possible = [f"{_as_path(pattern)}/{name}".rstrip("/") for pattern in rule.paths for name in names]
-    governed, still_governed = (records.state.scope(trust=trust).governs for trust in (old, new))
-    paths = (*records.state.approved_paths(), *possible)
-    return any(owns(path) and governed(path) and not still_governed(path) for path in paths)
+    exempted = after.exempt - before.exempt
+    return (
+        before.enforce > after.enforce
+        or not set(before.protected) <= set(after.protected)
+        or after.carry_approvals > before.carry_approvals
+        or after.could_govern_less_than(before)
+        or any(map(compile_patterns(rule.paths).match, exempted))
+        or any(map(Scope(old).is_marker, exempted))
+        or hands_to_the_witness(rule.reviewers, old, new)
+        or not any(_is_as_strong(other, rule) for other in after.owners)
+    )
 
 
 def _is_as_strong(new: Owners, old: Owners) -> bool:
-    kept, added = new.paths[: len(old.paths)], new.paths[len(old.paths) :]
-    same_people = new.reviewers == old.reviewers and new.approvals >= old.approvals
-    same_people = same_people and new.personal_keys >= old.personal_keys
-    return same_people and kept == old.paths and not any(pattern.startswith("!") for pattern in added)
-
-
-def _as_path(pattern: str) -> str:
-    return pattern.removeprefix("!").strip("/")
+    asks_as_much = new.approvals >= old.approvals and new.personal_keys >= old.personal_keys
+    return asks_as_much and new.reviewers == old.reviewers and only_adds(old.paths, new.paths)

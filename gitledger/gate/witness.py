@@ -47,16 +47,7 @@ def hands_to_the_witness(people: frozenset[str], old: Trust, new: Trust) -> bool
 
 
 def _only_governs_more(old: Policy, new: Policy) -> bool:
-    kept = iter(new.govern)
-    return (
-        all(pattern in kept for pattern in old.govern)  # In the same order, since the last match decides.
-        and _negations(old) == _negations(new)
-        and set(old.govern_folders_with) <= set(new.govern_folders_with)
-        and old.exempt >= new.exempt
-        and old
-        == new._replace(govern=old.govern, govern_folders_with=old.govern_folders_with, exempt=old.exempt)
+    the_rest = new._replace(
+        govern=old.govern, govern_folders_with=old.govern_folders_with, exclude=old.exclude, exempt=old.exempt
     )
-
-
-def _negations(policy: Policy) -> list[str]:
-    return [pattern for pattern in policy.govern if pattern.startswith("!")]
+    return the_rest == old and old.exempt >= new.exempt and not new.could_govern_less_than(old)

@@ -1,10 +1,12 @@
 import random
 import subprocess
+from itertools import permutations
 
 import pytest
 
 from gitledger.gate.patterns import Patterns
-from gitledger.gate.scope import Scope
+from gitledger.gate.policy import parse_policy
+from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.trust import Trust
 from gitledger.ledger.layout import PLAIN
 from tests.gate.simulator import POLICY, SIGNERS, policy, signers
@@ -135,3 +137,24 @@ def test_a_marker_at_the_top_governs_everything():
     trust = Trust(PLAIN, "", {POLICY: policy(), SIGNERS: signers()})
     assert Scope(trust, ["SKILL.md"]).governs("src/app.py")
     assert not Scope(trust).governs("src/app.py")
+
+
+def test_a_policy_that_cannot_govern_less_governs_every_path_that_it_did():
+    dice, kept = random.Random(1), 0
+    patterns = ["*.md", "a/", "/a/b/", "b*", "!*.md", "!a/b/", "!c.md"]
+    paths = ["c.md", "b.txt", "a", "a/c.md", "a/c.txt", "a/b/c.md", "a/b/c.txt", "d/SKILL.md", "d/e.txt"]
+
+    def any_policy():
+        lists = {key: dice.sample(patterns, dice.randrange(4)) for key in ("govern", "exclude")}
+        return parse_policy(policy(**lists, govern_folders_with=["SKILL.md"][: dice.randrange(2)]))
+
+    def governed(rules):
+        scope = Scope(Rules(PLAIN, rules), paths)
+        return {(path, mode) for path in paths for mode in ("100644", "120000") if scope.governs(path, mode)}
+
+    policies = [(rules, governed(rules)) for rules in (any_policy() for _ in range(200))]
+    for (old, before), (new, after) in permutations(policies, 2):
+        if not new.could_govern_less_than(old):
+            assert before <= after, (old, new)
+            kept += bool(before)
+    assert kept > 50

@@ -222,10 +222,49 @@ def excluding_an_owners_folder_with_the_owner(start):
     return branch.approved(_edited(branch, "exclude = []", 'exclude = ["pay/"]'), [CAROL])
 
 
-@lands_in(1, 2)
-def excluding_another_folder(start):
+@lands_in(1, published=True)
+def excluding_files_that_an_owner_may_have_later(start):
     branch = start(CAROLS, exclude=[])
-    return branch.approved(_edited(branch, "exclude = []", 'exclude = ["docs/"]'))
+    return branch.approved(_edited(branch, "exclude = []", 'exclude = ["draft-*"]'))
+
+
+@lands_in(1, 2)
+def excluding_less_and_governing_more(start):
+    branch = start(CAROLS, exclude=["docs/", "old/"], govern=["*.md"])
+    edits = _edited(branch, '"docs/", ', "")
+    return branch.approved({POLICY: edits[POLICY].replace('"*.md"', '"*.txt", "*.md"')})
+
+
+@lands_in(1)
+def dropping_an_exception_from_exclude(start):
+    branch = start(CAROLS, exclude=["*.md", "!pay/"])
+    return branch.approved(_edited(branch, ', "!pay/"', ""))
+
+
+@lands_in(1)
+def no_longer_governing_the_folders_of_skills(start):
+    branch = start(CAROLS, govern_folders_with=["SKILL.md"])
+    return branch.approved(_edited(branch, '"SKILL.md"', ""))
+
+
+def _exempting(start, path):
+    branch = start(CAROLS, govern_folders_with=["SKILL.md"])
+    return branch.approved({POLICY: f'exempt = ["{path}"]\n' + branch.files[POLICY]})
+
+
+@lands_in(2)
+def exempting_a_page_elsewhere(start):
+    return _exempting(start, "docs/agents.md")
+
+
+@lands_in()
+def exempting_an_owners_page(start):
+    return _exempting(start, "pay/agents.md")
+
+
+@lands_in()
+def exempting_what_makes_an_owners_folder_governed(start):
+    return _exempting(start, "skill.md")
 
 
 @lands_in(1)

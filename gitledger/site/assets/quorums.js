@@ -127,16 +127,23 @@ function rekeyedBy(old, next) {
   return [...new Set([...byKey, ...lost(old.accounts, next.accounts).map(([name]) => name)])].filter((name) => old.people.has(name));
 }
 
-// All the ways but one. Whether a path ceases to be governed also depends on the files in git.
+// Whether `next` is `old` with further patterns, none with a `!`.
+function onlyAdds(old, next) {
+  let place = 0;
+  return old.every((pattern) => (place = next.indexOf(pattern, place) + 1)) && same(old.filter(isNegation), next.filter(isNegation));
+}
+
+const couldGovernLess = (before, after) =>
+  !onlyAdds(before.govern, after.govern) || !onlyAdds(after.exclude, before.exclude) || except(before.govern_folders_with, ...after.govern_folders_with).length > 0;
+
 function weakens(table, old, next) {
   const [before, after] = [old.policy, next.policy];
   const isAsStrong = (other) => same(other.reviewers, table.reviewers) && other.approvals >= table.approvals && other.personal_keys >= table.personal_keys &&
-    same(other.paths.slice(0, table.paths.length), table.paths) && !other.paths.slice(table.paths.length).some(isNegation);
-  const carvedOut = [...except(after.exclude, ...before.exclude), ...except(after.govern, ...before.govern).filter(isNegation)];
-  const paths = [...carvedOut.map((pattern) => pattern.replace(/^!?\/*|\/+$/g, "")), ...except(after.exempt, ...before.exempt)];
+    onlyAdds(table.paths, other.paths);
+  const isMarker = (path) => before.govern_folders_with.map(caseFolded).includes(caseFolded(path.split("/").at(-1)));
   return (before.mode === "enforce" && after.mode !== "enforce") || except(before.protected, ...after.protected).length > 0 ||
-    after.carry_approvals > before.carry_approvals || handsToTheWitness(table.reviewers, old, next) ||
-    !after.owners.some(isAsStrong) || paths.some((path) => matchesPatterns(table.paths, path));
+    after.carry_approvals > before.carry_approvals || couldGovernLess(before, after) || handsToTheWitness(table.reviewers, old, next) ||
+    !after.owners.some(isAsStrong) || except(after.exempt, ...before.exempt).some((path) => isMarker(path) || matchesPatterns(table.paths, path));
 }
 
 function handsToTheWitness(people, old, next) {
@@ -148,12 +155,9 @@ function handsToTheWitness(people, old, next) {
 }
 
 function onlyGovernsMore(old, next) {
-  const [before, after] = [old.policy, next.policy];
   const theRest = ({ policy, witness, accounts }) => [
-    without(policy, "govern", "govern_folders_with", "exempt", "reviewers", "forge"), [...policy.reviewers].sort(),
-    policy.govern.filter(isNegation), without(policy.forge ?? {}, "witness", "accounts"), witness, [...accounts].sort(),
+    without(policy, "govern", "govern_folders_with", "exclude", "exempt", "reviewers", "forge"), [...policy.reviewers].sort(),
+    without(policy.forge ?? {}, "witness", "accounts"), witness, [...accounts].sort(),
   ];
-  let place = 0;
-  return before.govern.every((pattern) => (place = after.govern.indexOf(pattern, place) + 1)) && same(theRest(old), theRest(next)) &&
-    !except(before.govern_folders_with, ...after.govern_folders_with).length && !except(after.exempt, ...before.exempt).length;
+  return same(theRest(old), theRest(next)) && !couldGovernLess(old.policy, next.policy) && !except(next.policy.exempt, ...old.policy.exempt).length;
 }
