@@ -36,7 +36,11 @@ def dead_anchors(page):
     return [f"{file.name}#{anchor}" for file, anchor in links(page) if anchor and anchor not in anchors(file)]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if shell_blocks(page)], ids=lambda page: page.name)
+# The changelog's commands need an older ledger, which test_first_steps.py makes.
+SCRIPTS = [page for page in PAGES if shell_blocks(page) and page.name != "changelog.md"]
+
+
+@pytest.mark.parametrize("page", SCRIPTS, ids=lambda page: page.name)
 def test_a_pages_commands_run(world, page):
     reader = world.folder("reader")
     script = world.root / "page.sh"
