@@ -8,11 +8,11 @@ from collections.abc import Container, Iterable, Sequence
 WITNESSED = "witnessed by the CI key"
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _NOT_PLAIN_ASCII = re.compile(r"[^\t -~]")
 _HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Cn", "Zl", "Zp", "Zs"})
@@ -33,12 +33,26 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|#~&!@$]")
 
 def decode(data: bytes) -> str | None:
     """The text of UTF-8, or of UTF-16 or UTF-32 with a byte order mark. None for anything else."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    mark, encoding = _encoding_of(data)
     try:
-        text = data.decode(encoding)
+        text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
         return None
     return None if "\0" in text else text
+
+
+def loosely_decoded(data: bytes) -> str | None:
+    """With Unix newlines, and with what can be read of a legacy encoding. None for a binary file."""
+    text = decode(data)
+    if text is None and b"\0" not in data:
+        text = data.decode(errors="replace")
+    return text and with_unix_newlines(text)
+
+
+def encoded_like(text: str, original: bytes) -> bytes:
+    """In the encoding that `decode` finds in the original, and with its byte order mark."""
+    mark, encoding = _encoding_of(original)
+    return mark + text.encode(encoding)
 
 
 def with_unix_newlines(text: str) -> str:
@@ -75,6 +89,10 @@ def level_in_words(level: str) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def _encoding_of(data: bytes) -> tuple[bytes, str]:
+    return next((one for one in _BYTE_ORDER_MARKS if data.startswith(one[0])), (b"", "utf-8"))
 
 
 def _spell_if_hidden(match: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ from gitledger.cli.commands import MODULES
 
 ROOT = Path(__file__).parents[1]
 ORDER = [
-    *("version", "errors", "text", "files", "dates", "system"),
+    *("version", "errors", "text", "files", "paths", "dates", "system"),
     *("ledger", "gate", "formats", "agents", "scan", "git", "reader", "changes", "kinds", "audit"),
     *("live", "forges", "pulls", "site", "actions", "api", "cli", "__init__", "__main__"),
 ]

@@ -11,6 +11,7 @@ from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import approved_content
 from gitledger.git.attributes import ENCODING, NAME, Effect, changed_effects
 from gitledger.git.view import View
+from gitledger.paths import folders_above
 
 
 def new_effects(before: Checkout, after: Checkout, governed: list[str], added: list[str]) -> set[Effect]:
@@ -18,7 +19,7 @@ def new_effects(before: Checkout, after: Checkout, governed: list[str], added: l
     old, new = (
         {
             path: content.data
-            for folder in _folders_above(governed)
+            for folder in {"", *folders_above(governed)}
             for path in checkout.spellings(folder, NAME)
             if (content := checkout.content(path))
         }
@@ -31,20 +32,12 @@ def new_effects(before: Checkout, after: Checkout, governed: list[str], added: l
     return effects
 
 
-def _folders_above(paths: Iterable[str]) -> set[str]:
-    folders = {""}
-    for path in paths:
-        while (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
-    return folders
-
-
 def unapproved_attributes(view: View, checkout: Checkout, governed: Iterable[str]) -> dict[str, str]:
     """Each attributes file that needs approval, with a governed file that it affects."""
     governed = list(governed)
     adopted = Checkout(view.source, view.source.store.tree(view.state.adopted_at or None))
     approved, present = {}, {}
-    for folder in _folders_above(governed):
+    for folder in {"", *folders_above(governed)}:
         plain = posixpath.join(folder, NAME)
         for path in {plain, *checkout.spellings(folder, NAME), *adopted.spellings(folder, NAME)}:
             if content := checkout.content(path):

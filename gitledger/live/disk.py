@@ -6,7 +6,6 @@ a shell can tell those to overlook an edit.
 
 import hashlib
 import os
-import re
 import shlex
 import stat
 import tempfile
@@ -22,6 +21,8 @@ from gitledger.gate.findings import Finding
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.git.worktree import is_reachable, work_tree_nodes
+from gitledger.kinds.skills.content import File
+from gitledger.kinds.skills.lfs import pointed_at
 from gitledger.ledger.versions import (
     EXECUTABLE,
     MAX_CONTENT_BYTES,
@@ -36,7 +37,6 @@ from gitledger.live.strays import strays
 from gitledger.system import HAS_MODE_BITS, from_git, to_git
 
 CHANGED, MISSING, ADDED = "is not as approved", "is approved, and not there", "is not approved"
-_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\n")
 
 
 class Disk(NamedTuple):
@@ -129,8 +129,8 @@ def _is_as_approved(ledger: Ledger, path: str, version: str) -> bool:
     if digest == digest_of(version):
         return True
     content = approved_content(ledger.view, path) or b""
-    if pointer := _LFS_POINTER.match(content):
-        return digest == pointer[1].decode()
+    if pointed := pointed_at(File(mode, content)):
+        return digest == pointed
     is_text = status.st_size <= MAX_CONTENT_BYTES and b"\0" not in content
     return is_text and sha256(read_bytes(file).replace(b"\r\n", b"\n")) == digest_of(version)
 

@@ -33,10 +33,7 @@ from gitledger.formats.config import config_format
 from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
 from gitledger.kinds import registry
-from gitledger.text import decode
-
-# UTF-32 first: its little-endian mark starts with UTF-16's.
-_MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
+from gitledger.text import decode, encoded_like
 
 
 class Installed(NamedTuple):
@@ -148,6 +145,4 @@ def edited(path: str, data: bytes, edit: Callable[[str], str]) -> bytes:
         raise BadInput("not-text", f"{path} is not UTF-8 or UTF-16 text", "save it as UTF-8 and try again")
     is_crlf = text.count("\n") == text.count("\r\n") > 0
     merged = edit(text.replace("\r\n", "\n") if is_crlf else text)
-    marked = next((name for name in _MARKED_ENCODINGS if data.startswith("\ufeff".encode(name))), None)
-    merged = ("\ufeff" if marked else "") + (merged.replace("\n", "\r\n") if is_crlf else merged)
-    return merged.encode(marked or "utf-8")
+    return encoded_like(merged.replace("\n", "\r\n") if is_crlf else merged, data)

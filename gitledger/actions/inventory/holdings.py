@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from gitledger.agents.installers.addresses import address, covers
 from gitledger.agents.installers.origin import Origin
-from gitledger.agents.installers.records import origins_in
 from gitledger.agents.settings import is_server_file
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.query import is_within
 from gitledger.gate.trust import Trust
 from gitledger.git.view import View
-from gitledger.kinds.skills.listing import skills_in
+from gitledger.kinds.skills.listing import installers_in, skills_in
+from gitledger.kinds.skills.managed import Installers
 from gitledger.kinds.skills.source import loosely_parsed
 from gitledger.kinds.sources.stated import as_origin
-from gitledger.kinds.sources.trees import files_of_tree
 from gitledger.ledger import sshsig
 from gitledger.live.servers import approved_servers, servers_among
 
@@ -60,13 +59,13 @@ def _joined(url: str, path: str) -> str:
 
 def holdings_of(view: View) -> list[Holding]:
     """All that the tree has, approved or not: an agent loads both."""
-    files, scope = files_of_tree(view.source, view.tree), view.state.scope()
+    installers, scope = installers_in(view), view.state.scope()
 
     def state_of(path: str) -> str:
         return UNAPPROVED if path in view.state.drift else APPROVED if scope.governs(path) else UNGOVERNED
 
-    origins, doubts = origins_in(files)
-    skills = list(_skills(view, origins))
+    origins, doubts = installers.origins
+    skills = list(_skills(view, installers))
     folders = {skill.path for skill in skills}
     packages = [
         Holding(
@@ -83,7 +82,7 @@ def holdings_of(view: View) -> list[Holding]:
         for one in origins
         if not (one.installed and folders.issuperset(one.installed))
     ]
-    configs = [path for path in files.paths if scope.governs(path) or is_server_file(path)]
+    configs = [path for path in installers.files.paths if scope.governs(path) or is_server_file(path)]
     servers, unread = servers_among(configs, Checkout(view.source, view.tree).content)
     approved = {(one.config, one.name): one for one in approved_servers(view).servers}
     found = [*skills, *packages]
@@ -100,9 +99,9 @@ def holdings_of(view: View) -> list[Holding]:
     return [*found, *_keys(view.trust)]
 
 
-def _skills(view: View, origins: list[Origin]) -> Iterator[Holding]:
-    installed = {folder: origin for origin in origins for folder in origin.installed}
-    for skill in skills_in(view):
+def _skills(view: View, installers: Installers) -> Iterator[Holding]:
+    installed = {folder: origin for origin in installers.origins.found for folder in origin.installed}
+    for skill in skills_in(view, installers):
         origin = as_origin(skill.folder, skill.source.origin) if skill.source else installed.get(skill.folder)
         origin = origin or (skill.managed.origin if skill.managed else Origin("", "", "", ""))
         state = APPROVED if skill.is_approved else UNGOVERNED if skill.ungoverned else UNAPPROVED

@@ -13,6 +13,7 @@ from gitledger.git.source import Source
 from gitledger.git.steps import difference
 from gitledger.git.worktree import staged_tree
 from gitledger.kinds.sources.trees import flags_between
+from gitledger.paths import prefixes_of
 from gitledger.scan.model import Edit, Flag
 
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt")
@@ -41,7 +42,7 @@ def read_change(
         chosen = [name for name in names if any(not top or f"{name}/".startswith(f"{top}/") for top in named)]
     else:
         markers = trust.policy.govern_folders_with if trust else ("SKILL.md",)
-        nearby = {above + marker for name in names for above in _folders(name) for marker in markers}
+        nearby = {above + marker for name in names for above in prefixes_of(name) for marker in markers}
         is_chosen = chooser([*names, *(path for path in nearby if new.node(path) or old.node(path))], trust)
         chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
     source = Source(store)
@@ -67,7 +68,3 @@ def _need_known(names: list[str], old: GitTree, new: GitTree) -> None:
             raise BadInput(
                 "unknown-path", f"git has no {name} on either side", "check the path, or `git add` it"
             )
-
-
-def _folders(path: str) -> list[str]:
-    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]

@@ -8,9 +8,9 @@ from gitledger.git.ledger import Ledger
 from gitledger.kinds.skills import taking
 from gitledger.kinds.skills.managed import need_allowed
 from gitledger.kinds.skills.source import parse_wanted
-from gitledger.kinds.skills.trees import folders_above
 from gitledger.kinds.skills.upstream import Copy, sources
 from gitledger.ledger.schema import is_safe_path
+from gitledger.paths import folders_above
 
 
 def add(folder: Path | None, source: str, asking: Asking, to: Path | None = None) -> Taken:

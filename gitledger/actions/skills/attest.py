@@ -15,10 +15,10 @@ from gitledger.kinds.skills.content import skill_file
 from gitledger.kinds.skills.evals import read_results
 from gitledger.kinds.skills.folder import skill_folder
 from gitledger.kinds.skills.keyless import Identity
-from gitledger.kinds.skills.readers.files import text_of
 from gitledger.kinds.skills.scanner import scan_folder
 from gitledger.kinds.skills.source import parse_source
 from gitledger.ledger.canonical import Json
+from gitledger.text import loosely_decoded
 
 
 class Outcome(NamedTuple):
@@ -83,7 +83,9 @@ def _quoted_skill(repo: Repo, run: Json) -> Path:
 
 def _page(skill: Path) -> str:
     folder = skill_folder(skill)
-    return text_of(read_bytes(folder / (skill_file(one.name for one in folder.iterdir()) or ""))) or ""
+    return (
+        loosely_decoded(read_bytes(folder / (skill_file(one.name for one in folder.iterdir()) or ""))) or ""
+    )
 
 
 def _record(folder: Path | None, batch: attesting.Batch, agent: str | None) -> Outcome:

@@ -22,6 +22,7 @@ from gitledger.agents.installers.origin import (
     unknown_version,
     within_limit,
 )
+from gitledger.paths import folders_above
 
 MANIFEST, LOCKS = "apm.yml", ("apm.lock.yaml", "apm.lock")
 _VERSIONS = ("1", "2", "3")
@@ -71,7 +72,7 @@ def _locked(record: str, base: str, entry: dict[Any, Any], files: Files) -> Orig
         field(entry, "resolved_tag", "resolved_ref") or field(entry, "version") * ("resolved_url" in entry),
         field(entry, "resolved_commit"),
         field(entry, "resolved_hash", "content_hash"),
-        tuple(sorted(one for one in places if places.isdisjoint(_folders_above(one)))),
+        tuple(sorted(one for one in places if places.isdisjoint(folders_above([one]) - {""}))),
         hashes,
     )
 
@@ -143,7 +144,3 @@ def _from_text(text: str, base: str) -> tuple[str, str, str]:
 
 def _name(url: str, path: str) -> str:
     return (path or url).rpartition("/")[2]
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    return (path[: slash.start()] for slash in re.finditer("/", path))

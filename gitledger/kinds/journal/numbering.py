@@ -17,7 +17,7 @@ from gitledger.kinds.journal.labels import family, is_an_id
 from gitledger.kinds.journal.recording import known_ids, read_documents, unrecorded
 from gitledger.kinds.journal.rows import Row
 from gitledger.kinds.journal.store import all_rows, append
-from gitledger.text import decode, with_unix_newlines
+from gitledger.text import decode, encoded_like, with_unix_newlines
 
 DEFAULT_PREFIX = "S"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
@@ -25,7 +25,6 @@ _MARKERS = re.compile(rf"(?:[\s>]|(?:[-*+]|\d{{1,9}}[.)])\s|[{BULLET_SIGNS}])*(?
 _FIRST_CELL = re.compile(r"[\s>]*\|?[ \t]*")
 # An entry in a table of contents, a footnote, and the line that makes a quotation an alert.
 _NO_STATEMENT = re.compile(r"[^()]*\(#[^()]*\)|\[\^[^\]]+\]:.*|\[![A-Za-z]+\].*")
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 
 class Numbered(NamedTuple):
@@ -54,7 +53,7 @@ def number_document(
     accepted = accept(edits, allow_secret=allow_secret, imported=True)
     if not preview:
         file, mode = path.resolve(), stat.S_IMODE(path.stat().st_mode)
-        write_atomically(file, _saved_alike(numbered, text, data), mode)
+        write_atomically(file, encoded_like(numbered, data), mode)
         try:
             append(write, accepted, agent)
         except BaseException:
@@ -121,12 +120,3 @@ def _check(
         if text != was.block.text or (item and not (now.opens and now.item == item)):
             message = f"{path}, line {was.block.line}: an id here would change how the text reads"
             raise BadInput("cannot-number", message, "type an id for that passage yourself, and try again")
-
-
-def _saved_alike(numbered: str, text: str, data: bytes) -> bytes:
-    return next(
-        (mark + numbered).encode(encoding)
-        for encoding in _ENCODINGS
-        for mark in ("", "\ufeff")
-        if (mark + text).encode(encoding) == data
-    )

@@ -17,9 +17,9 @@ from gitledger.kinds.memory.session import Session, clean, clean_line
 from gitledger.kinds.memory.wording import OldWording, Phrase, lines_with
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.versions import EXECUTABLE, FILE
+from gitledger.scan.model import storable
 from gitledger.scan.secrets import mask_secrets
-from gitledger.system import from_git
-from gitledger.text import decode, shortened, with_unix_newlines
+from gitledger.text import loosely_decoded, shortened, some_of
 
 MAX_PLACES = 100
 MAX_FILE_BYTES = 1024 * 1024
@@ -67,9 +67,9 @@ def survey(ledger: Ledger, memory: Memory, typed: str, phrases: Sequence[str] = 
                 left += _places(wordings, path, file.read_bytes())
     now = Counter(place.path for place in left)
     fixed = [
-        _printable(path)
+        storable(path)
         for path, data in _as_decided(ledger, decision)
-        if len(_places(wordings, path, data)) > now[_printable(path)]
+        if len(_places(wordings, path, data)) > now[storable(path)]
     ]
     return Survey(decision, left, fixed, unread)
 
@@ -127,7 +127,7 @@ def _is_searched(ledger: Ledger, path: str) -> bool:
 
 
 def _tracked(ledger: Ledger) -> list[str]:
-    listed = from_git(ledger.repo.git("ls-files", "-z")).split("\0")
+    listed = ledger.repo.text("ls-files", "-z").split("\0")
     return [path for path in dict.fromkeys(listed) if path and _is_searched(ledger, path)]
 
 
@@ -143,14 +143,10 @@ def _as_decided(ledger: Ledger, decision: Decision) -> Iterator[tuple[str, bytes
             yield path, store.read(node.oid)
 
 
-def _text_of(data: bytes) -> str:
-    return with_unix_newlines(decode(data) or ("" if b"\0" in data else data.decode(errors="replace")))
-
-
 def _places(wordings: Sequence[OldWording | Phrase], path: str, data: bytes) -> list[Place]:
     return [
-        Place(_printable(path), number, _excerpt(line))
-        for number, line in lines_with(wordings, _text_of(data))
+        Place(storable(path), number, _excerpt(line))
+        for number, line in lines_with(wordings, loosely_decoded(data) or "")
     ]
 
 
@@ -166,11 +162,7 @@ def _is_gone(session: Session, key: str) -> bool:
     file = session.write.ledger.repo.need_work_tree() / path
     if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
         return not file.exists()
-    return excerpt.rstrip("…") not in " ".join(mask_secrets(_text_of(file.read_bytes())).split())
-
-
-def _printable(path: str) -> str:
-    return path.encode(errors="backslashreplace").decode()
+    return excerpt.rstrip("…") not in " ".join(mask_secrets(loosely_decoded(file.read_bytes()) or "").split())
 
 
 def _question(decision: Decision, place: Place) -> Json:
@@ -179,9 +171,6 @@ def _question(decision: Decision, place: Place) -> Json:
 
 
 def _summary(found: Survey, note: str) -> str:
-    files = ", ".join(found.fixed[:_MOST_NAMED])
-    more = f" and {len(found.fixed) - _MOST_NAMED} more" if len(found.fixed) > _MOST_NAMED else ""
-    parts = [note, f"fixed {files}{more}" if files else ""]
-    return "; ".join(filter(None, parts)) or (
-        "nothing fixed" if found.left else "the old wording was not found"
-    )
+    fixed = f"fixed {some_of(found.fixed, _MOST_NAMED)}" if found.fixed else ""
+    nothing = "nothing fixed" if found.left else "the old wording was not found"
+    return "; ".join(filter(None, (note, fixed))) or nothing

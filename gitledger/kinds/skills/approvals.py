@@ -7,12 +7,12 @@ from gitledger.gate.state import Landing
 from gitledger.gate.status import Verdict, judge
 from gitledger.git.view import View
 from gitledger.kinds.skills.content import digest_of_hashes, skill_file
-from gitledger.kinds.skills.trees import folders_above
 from gitledger.ledger import schema
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.chain import parents_first
 from gitledger.ledger.record import Record
 from gitledger.ledger.versions import Version, digest_of, mode_of
+from gitledger.paths import folders_above
 
 
 class _Approved:

@@ -16,6 +16,7 @@ from gitledger.kinds.skills.records import ATTESTATION, ENTRY_TYPES, EVAL
 from gitledger.kinds.skills.scanner import Scan, scan_folder
 from gitledger.kinds.skills.source import PinnedSource
 from gitledger.ledger.canonical import Json, canonical
+from gitledger.paths import folders_above
 from gitledger.scan.secrets import find_secrets
 from gitledger.text import plural
 
@@ -116,7 +117,7 @@ def _ignored_files(repo: Repo, skills: set[str]) -> list[str]:
     return [
         f"git ignores {path}, but it is part of what was attested, so a clone's copy will not match"
         for path in trees.ignored_paths(repo)
-        if skills & trees.folders_above([path.rstrip("/")])
+        if skills & folders_above([path.rstrip("/")])
     ][:10]
 
 

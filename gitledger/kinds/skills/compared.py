@@ -14,6 +14,7 @@ from gitledger.kinds.skills.capability import Evidence, Item, Kind
 from gitledger.kinds.skills.content import SUBMODULE, Files, is_skill_file
 from gitledger.kinds.skills.diff import Capabilities, Difference, compare
 from gitledger.ledger.canonical import Json
+from gitledger.paths import folders_above
 from gitledger.text import visible
 
 _MOST_ORIGINS = 10
@@ -97,7 +98,7 @@ def scanned_side(files: Files, folder: str) -> Side:
     from gitledger.kinds.skills.scanner import scan_skill
 
     scan = scan_skill(files, folder.rpartition("/")[2] or None)
-    paths = frozenset({*files, *trees.folders_above(files)})
+    paths = frozenset({*files, *folders_above(files)})
     return Side(scan.name, scan.content_hash, scan.digest, scan.evidence, paths)
 
 
@@ -110,13 +111,11 @@ def skill_changes(
 ) -> list[SkillChange]:
     """One for each skill above a changed path."""
     submodules = {path for path in paths if _skills_submodule(after, path)}
-    folders = sorted(trees.folders_above(paths) | submodules)
+    folders = sorted(folders_above(paths) | submodules)
     sides = {folder: (side_in(store, before, folder), side_in(store, after, folder)) for folder in folders}
     may_have_moved = any(old and not new for old, new in sides.values())
     skills = {folder for folder, both in sides.items() if any(both)}
-    telling = [
-        path for path in paths if trees.folders_above([path]) & skills or PLUGIN_MANIFEST.fullmatch(path)
-    ]
+    telling = [path for path in paths if folders_above([path]) & skills or PLUGIN_MANIFEST.fullmatch(path)]
     relocation = relocation_between(Source(store), (before, after), telling if may_have_moved else ())
     return paired(sides, paths, relocation)
 
@@ -132,8 +131,8 @@ def paired(
     main = {path.rpartition("/")[0]: path for path in changed if is_skill_file(path)}
     sources: dict[str, list[str]] = {}  # By folder, the skills that its files come from.
     for old_path, new_path in sorted(relocation.pairs.items(), key=lambda pair: not is_skill_file(pair[0])):
-        for folder in trees.folders_above([new_path]):
-            sources.setdefault(folder, []).extend(sorted(trees.folders_above([old_path]) & gone.keys()))
+        for folder in folders_above([new_path]):
+            sources.setdefault(folder, []).extend(sorted(folders_above([old_path]) & gone.keys()))
 
     def origin_of(folder: str, new: Side) -> str | None:
         origins = [path for path, side in gone.items() if side.digest and side.digest == new.digest]

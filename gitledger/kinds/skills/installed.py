@@ -22,6 +22,7 @@ from gitledger.kinds.skills.listing import Listed, Lister, skills_in
 from gitledger.kinds.skills.managed import Installers
 from gitledger.kinds.skills.origin import Landed, Origin, origins, stated_by
 from gitledger.ledger.record import Record
+from gitledger.paths import folders_above
 from gitledger.system import from_git
 from gitledger.text import some_of
 
@@ -33,7 +34,7 @@ def installed(view: View) -> Iterator[tuple[Listed, Files]]:
     paths = {path for path in listed if path and not view.layout.is_record(path)}
     mains = sorted(main for place in known().skill_folders for main in top.glob(f"{place}*/SKILL.md"))
     folders = [main.parent for main in mains if main.parent.resolve() == main.parent]
-    known_to_git = trees.folders_above(paths)
+    known_to_git = folders_above(paths)
     unlisted = {one.relative_to(top).as_posix() for one in folders} - known_to_git
     files_there = (file for folder in unlisted for file in (top / folder).rglob("*") if file.is_file())
     readable = Readable(
@@ -79,7 +80,7 @@ def _as_stored(view: View, folder: str, files: Files, ignored: set[str]) -> File
         node = view.tree.node(path := f"{folder}/{name}")
         if node and not source.is_oversize(node) and (node.mode, source.content(node)) == file:
             stored[name] = file
-        elif node or ignored.isdisjoint([path, *(f"{above}/" for above in trees.folders_above([path]))]):
+        elif node or ignored.isdisjoint([path, *(f"{above}/" for above in folders_above([path]))]):
             differing[path] = node
     for path, node in work_tree_nodes(source.store.repo, differing).items():
         if node:

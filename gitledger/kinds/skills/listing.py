@@ -17,6 +17,7 @@ from gitledger.kinds.skills.validation import attesters
 from gitledger.kinds.sources.trees import files_of_tree
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.versions import version_of
+from gitledger.paths import folders_above
 from gitledger.text import visible
 
 
@@ -64,18 +65,20 @@ class Listed(NamedTuple):
         }
 
 
-def skills_in(view: View) -> list[Listed]:
+def installers_in(view: View) -> Installers:
+    return Installers(files_of_tree(view.source, view.tree))
+
+
+def skills_in(view: View, installers: Installers | None = None) -> list[Listed]:
     """Those in the view's tree, by folder. It needs no work tree and no network."""
-    files = files_of_tree(view.source, view.tree)
-    folders = sorted({path.rpartition("/")[0] for path in files.paths if content.is_skill_file(path)})
-    lister = Lister(view, Installers(files)) if folders else None
-    return [lister.in_tree(view.tree, folder) for folder in folders] if lister else []
+    installers = installers or installers_in(view)
+    lister, mains = Lister(view, installers), filter(content.is_skill_file, installers.files.paths)
+    return [lister.in_tree(view.tree, one) for one in sorted({path.rpartition("/")[0] for path in mains})]
 
 
 class Lister:
     def __init__(self, view: View, installers: Installers) -> None:
         self._view, self._installers = view, installers
-        self._origins = origins(view)
 
     def in_tree(self, tree: GitTree, folder: str) -> Listed:
         view = self._view
@@ -123,6 +126,10 @@ class Lister:
         return Listed(name, "", folder, None, None, self._origins.get(folder), fault=error.message)
 
     @cached_property
+    def _origins(self) -> Mapping[str, Landed]:
+        return origins(self._view)
+
+    @cached_property
     def _scope(self) -> Scope:
         return self._view.state.scope()
 
@@ -131,6 +138,6 @@ class Lister:
         """Each folder's approved versions, by their paths within it."""
         folders: dict[str, dict[str, str]] = {}
         for path, (version, _) in self._view.state.approved.items():
-            for folder in trees.folders_above([path]) if version else ():
+            for folder in folders_above([path]) if version else ():
                 folders.setdefault(folder, {})[path[len(folder) :].lstrip("/")] = version or ""
         return folders

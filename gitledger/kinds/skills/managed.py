@@ -1,11 +1,12 @@
 """Skills that another installer put here."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from gitledger.agents.installers import records
 from gitledger.agents.installers.addresses import is_allowed
-from gitledger.agents.installers.origin import APM, GH_SKILL, SKILLS, Files, Origin
+from gitledger.agents.installers.origin import APM, GH_SKILL, SKILLS, Files, Origin, Origins
 from gitledger.errors import Refused
 from gitledger.gate.trust import Trust
 
@@ -30,16 +31,25 @@ class Managed(NamedTuple):
 
 
 class Installers:
+    """Their records among these files are read once, when they are first wanted."""
+
     def __init__(self, files: Files) -> None:
-        self._files = files
-        found = (one for one in records.origins_in(files).found if one.installer in _UPDATE_COMMANDS)
-        self._by_place = {place: origin for origin in found for place in origin.installed}
+        self.files = files
+
+    @cached_property
+    def origins(self) -> Origins:
+        return records.origins_in(self.files)
+
+    @cached_property
+    def _by_place(self) -> dict[str, Origin]:
+        found = (one for one in self.origins.found if one.installer in _UPDATE_COMMANDS)
+        return {place: origin for origin in found for place in origin.installed}
 
     def of(self, folder: str) -> Managed | None:
         origin = self._by_place.get(folder) or self._by_place.get(f"{folder}/SKILL.md")
         if origin is None:
             return None
-        state = records.copy_state(origin._replace(installed=(folder,)), self._files)
+        state = records.copy_state(origin._replace(installed=(folder,)), self.files)
         return Managed(origin, {records.SAME: False, records.DIFFERS: True}.get(state))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gitledger.git.merge import merge_with_markers
 from gitledger.git.repo import Repo
 from gitledger.kinds.skills.content import EXECUTABLE, REGULAR, File, Files
-from gitledger.kinds.skills.trees import folders_above
+from gitledger.paths import folders_above
 
 _LABELS = ("yours", "the source before", "the source now")
 

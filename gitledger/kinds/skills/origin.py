@@ -14,9 +14,9 @@ from gitledger.git.view import RecordStore, View
 from gitledger.kinds.skills.content import is_skill_file
 from gitledger.kinds.skills.shapes import EXACT
 from gitledger.kinds.skills.source import PinnedSource, checked_ref, checked_url, source_folder
-from gitledger.kinds.skills.trees import folders_above
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
+from gitledger.paths import folders_above
 
 if TYPE_CHECKING:
     from gitledger.changes.trail import Renames

@@ -9,6 +9,7 @@ from gitledger.kinds.skills.compared import Side, SkillChange, paired, scanned_s
 from gitledger.kinds.skills.content import File, is_skill_file, skill_file
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
+from gitledger.paths import folders_above
 from gitledger.scan.model import MAX_EVIDENCE, Flag
 
 RULE = "CHG-SK-001"
@@ -48,7 +49,7 @@ def changes_of(draft: Draft) -> list[SkillChange]:
     skills = marked | {path.rpartition("/")[0] for path in view.state.approved_paths() if is_skill_file(path)}
     folders = [
         folder
-        for folder in sorted(trees.folders_above(edit.path for edit in edits))
+        for folder in sorted(folders_above(edit.path for edit in edits))
         if folder in skills or trees.is_skill(view.source.store, view.tree, folder)
     ]
     if not folders:
@@ -59,7 +60,7 @@ def changes_of(draft: Draft) -> list[SkillChange]:
         for edit in edits:
             data, version = edit[position], described[edit.path][side]
             file = File(version["mode"], data) if version and isinstance(data, bytes) else None
-            for folder in trees.folders_above([edit.path]) & versions.keys():
+            for folder in folders_above([edit.path]) & versions.keys():
                 versions[folder][edit.path[len(folder) :].lstrip("/")] = file
         sides[side] = {folder: _side(folder, files, folder in marked) for folder, files in versions.items()}
     both = {folder: (sides["before"][folder], sides["after"][folder]) for folder in folders}
@@ -71,7 +72,7 @@ def _surroundings(draft: Draft, folders: set[str]) -> dict[str, dict[str, File |
     prefixes = tuple(f"{folder}/".lstrip("/") for folder in folders)
     for path in draft.view.state.approved:
         if path.startswith(prefixes) and (content := draft.approved_beside_it(path)):
-            for folder in trees.folders_above([path]) & folders:
+            for folder in folders_above([path]) & folders:
                 found[folder][path[len(folder) :].lstrip("/")] = File(*content)
     return found
 

@@ -11,9 +11,9 @@ from gitledger.kinds.skills.capability import UNKNOWN, Defect, Evidence, Item, K
 from gitledger.kinds.skills.content import Files
 from gitledger.kinds.skills.declared import Declarations
 from gitledger.kinds.skills.folder import read_folder, skill_folder
-from gitledger.kinds.skills.readers.files import MAX_PARSED_FILE, read_files, text_of
+from gitledger.kinds.skills.readers.files import MAX_PARSED_FILE, read_files
 from gitledger.scan.secrets import mask_secrets
-from gitledger.text import visible
+from gitledger.text import loosely_decoded, visible
 
 # Raise it whenever a reader finds something new: `verify` holds an attestation of this version to this scan.
 # What a vendor's definition adds does not count: no attestation fails for leaving that out.
@@ -102,7 +102,7 @@ def _note_possible_hosts(book: Notebook) -> None:
 
 def _main_text(at: Place, files: Files) -> str | None:
     file = files.get(content.follow_links(files, at.path) or "/")
-    text = text_of(file.data) if file and len(file.data) <= MAX_PARSED_FILE else None
+    text = loosely_decoded(file.data) if file and len(file.data) <= MAX_PARSED_FILE else None
     if text is None:
         at.find(
             "unreadable-skill",

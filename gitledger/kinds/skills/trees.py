@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,15 +33,6 @@ def is_skill(store: ObjectStore, tree: GitTree, folder: str) -> bool:
     inner = tree.subtree(folder)
     name = skill_file(map(from_git, store.listing(inner.oid)))
     return name is not None and inner.node(name) is not None
-
-
-def folders_above(paths: Iterable[str]) -> set[str]:
-    """The top of the repository is the empty string."""
-    folders: set[str] = set()
-    for path in paths:
-        while path and (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
-    return folders
 
 
 def work_tree_skills(repo: Repo) -> list[str]:

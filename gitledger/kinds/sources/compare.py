@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitledger.agents.installers import records
 from gitledger.agents.installers.origin import Doubt, Files, Origin
 from gitledger.agents.installers.records import DIFFERS
-from gitledger.kinds.skills.trees import folders_above
+from gitledger.paths import folders_above
 
 NEW, MOVED, KEPT, UNRECORDED, REMOVED = "new", "moved", "kept", "unrecorded", "removed"
 

@@ -11,12 +11,12 @@ from gitledger.gate.policy import Policy, parse_policy
 from gitledger.gate.trust import rules_text
 from gitledger.kinds.skills import origin as statements
 from gitledger.kinds.skills.content import File, digest, is_skill_file, skill_file
-from gitledger.kinds.skills.trees import folders_above
 from gitledger.kinds.sources import allowing
 from gitledger.kinds.sources.compare import Comparison, SourceChange, compare, records_near
 from gitledger.kinds.sources.flags import flags_of
 from gitledger.kinds.sources.stated import stated_changes
 from gitledger.ledger.versions import mode_of
+from gitledger.paths import folders_above
 
 
 def annotate(draft: Draft) -> None:

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from gitledger.agents.installers.origin import Files, Origin
-from gitledger.agents.installers.records import copy_state, is_record, origins_in
+from gitledger.agents.installers.records import copy_state
 from gitledger.gate.carrying import original_of
 from gitledger.git.view import View
 from gitledger.kinds.skills import records
-from gitledger.kinds.skills.listing import Listed, skills_in
+from gitledger.kinds.skills.listing import Listed, installers_in, skills_in
 from gitledger.kinds.skills.manifest import manifest_of
 from gitledger.kinds.skills.scanner import scan_skill
 from gitledger.kinds.skills.trees import tree_files
-from gitledger.kinds.sources.trees import files_of_tree
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.scan.secrets import find_secrets
@@ -19,10 +18,11 @@ from gitledger.text import decode
 
 
 def present_skills(view: View) -> Iterator[Json]:
-    if not (skills := skills_in(view)):
+    installers = installers_in(view)
+    if not (skills := skills_in(view, installers)):
         return
-    files, scope = files_of_tree(view.source, view.tree), view.state.scope()
-    installed = origins_in(files, filter(scope.governs, filter(is_record, files.paths))).found
+    files, scope = installers.files, view.state.scope()
+    installed = [one for one in installers.origins.found if scope.governs(one.record)]
     for skill in skills:
         source = skill.source
         yield skill.to_json() | {

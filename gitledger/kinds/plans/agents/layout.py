@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gitledger.agents.layout import PLUGIN_MANIFEST, PLUGIN_PART, callee, holds_settings
@@ -10,6 +10,8 @@ from gitledger.agents.paths import agent_name
 from gitledger.formats.config import config_format
 from gitledger.formats.markdown import is_markdown
 from gitledger.kinds.plans.graph import Kind
+from gitledger.kinds.skills.content import is_skill_file
+from gitledger.paths import prefixes_of
 
 PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".prompt", ".prompty")
 _ENDINGS = (*PROSE, ".json", ".jsonc", ".toml")
@@ -39,20 +41,20 @@ class Layout:
         self.plugins |= {match[1]: path for path in paths[::-1] if (match := PLUGIN_MANIFEST.fullmatch(path))}
         self.settings: list[str] = []
         self.workflows: list[str] = []
-        self._skills = {unit.path: unit for unit in map(_skill, filter(_is_skill_file, paths))}
+        self._skills = {unit.path: unit for unit in map(_skill, filter(is_skill_file, paths))}
         self.units = list(self._skills.values())
         for path in paths:
-            if not _is_skill_file(path):
+            if not is_skill_file(path):
                 self._place(path)
         for unit in self.units:
             unit.plugin = self.plugin_of(unit.path)
         self._name_apart()
 
     def plugin_of(self, path: str) -> str | None:
-        return next((folder for folder in folders_above(path) if folder in self.plugins), None)
+        return next((folder for folder in prefixes_of(path) if folder in self.plugins), None)
 
     def _place(self, path: str) -> None:
-        skill = next((self._skills[folder] for folder in folders_above(path) if folder in self._skills), None)
+        skill = next((self._skills[folder] for folder in prefixes_of(path) if folder in self._skills), None)
         if skill:
             skill.files.append(path)
         elif called := callee(path, self._files, self.plugins):
@@ -86,22 +88,10 @@ def plugin_name(folder: str) -> str:
     return folder.rstrip("/").rpartition("/")[2]
 
 
-def folders_above(path: str) -> Iterator[str]:
-    """`a/b/`, `a/` and the empty top folder, for `a/b/c`."""
-    end = len(path)
-    while end >= 0:
-        end = path.rfind("/", 0, end)
-        yield path[: end + 1]
-
-
 def _may_matter(path: str) -> bool:
     """Most of a large repository is source code, which this passes over at little cost."""
     likely = path.lower().endswith(_ENDINGS) or "/." in f"/{path}" or "plugins/" in path
     return likely and not _NOT_OURS.search(path)
-
-
-def _is_skill_file(path: str) -> bool:
-    return path[-9:].lower() in ("/skill.md", "skill.md")
 
 
 def _skill(path: str) -> Unit:

@@ -19,7 +19,7 @@ from gitledger.kinds.skills.readers.page import read_page
 from gitledger.kinds.skills.readers.python import read_python
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit
-from gitledger.text import decode, with_unix_newlines
+from gitledger.text import loosely_decoded
 
 MAX_PARSED_FILE = 1024 * 1024
 MAX_PARSED_SKILL = 16 * 1024 * 1024
@@ -83,7 +83,7 @@ def _read_disguised_scripts(book: Notebook, files: Files) -> None:
                     _note_pointer(Place(book, path), file)
                     continue
                 data = file.data
-                text = text_of(data) if len(data) <= MAX_PARSED_FILE else None
+                text = loosely_decoded(data) if len(data) <= MAX_PARSED_FILE else None
                 known = _languages(path, text or "")
                 # With no interpreter named and no `#!` line, a shell runs it.
                 if known and (
@@ -110,7 +110,7 @@ def _follow_link(at: Place, files: Files) -> File:
 
 
 def _read_file(at: Place, file: File, *, is_main: bool) -> None:
-    text = text_of(file.data)
+    text = loosely_decoded(file.data)
     if text is None:
         _note_opaque(at, file.data, "binary-file", "a binary file is not read")
         return
@@ -202,11 +202,3 @@ def _note_pointer(at: Place, file: File) -> None:
 def _note_unread(at: Place, sha256: str, code: str, why: str) -> None:
     at.find(code, "warning", f"{why}, so any change to it counts as an added capability")
     at.note(Kind.OPAQUE, f"{at.path} {sha256[:32]}")
-
-
-def text_of(data: bytes) -> str | None:
-    """Text in a legacy encoding still runs, so it is still read."""
-    text = decode(data)
-    if text is None and b"\0" not in data:
-        text = data.decode(errors="replace")
-    return None if text is None else with_unix_newlines(text)
