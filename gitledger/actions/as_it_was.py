@@ -9,6 +9,7 @@ from gitledger.changes.adoptions import adoptions, commits_before
 from gitledger.changes.blame import commit_at, governed_text, origin_json
 from gitledger.changes.earlier import commits_of_lines, readable, touches_of
 from gitledger.changes.query import is_within_any
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.errors import BadInput
 from gitledger.formats.diff import split_lines
 from gitledger.git.commits import Commit, commits_named
@@ -41,6 +42,8 @@ def files_at(folder: Path | None, path: str | None, when: str) -> FileAt | Folde
     repo = Repo(folder)
     commit, name = commit_at(repo, when), "" if path is None else repo.relative(path)
     tree = ObjectStore(repo).tree(commit)
+    if path and not (tree.node(name) or tree.has_folder(name)):  # A link of today may have been a folder.
+        name = tracked_path(repo, path)
     then = _Unreviewed.of(folder, commit, tree) or _Reviewed(Ledger.open(folder, commit))
     if tree.node(name):
         return then.file(name)

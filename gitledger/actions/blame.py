@@ -6,6 +6,7 @@ from gitledger.changes import blame as blaming
 from gitledger.changes.adoptions import commits_before
 from gitledger.changes.contents import content_set_by
 from gitledger.changes.earlier import commits_of_lines
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.formats.diff import split_lines
 from gitledger.git.commits import Commit
 from gitledger.git.ledger import Ledger
@@ -18,7 +19,7 @@ BEFORE_ADOPTION = "before-adoption"  # The origin of everything in a commit that
 
 def blame(folder: Path | None, path: str) -> list[Json]:
     ledger = Ledger.open(folder)
-    return blamed_rows(ledger, ledger.repo.relative(path))
+    return blamed_rows(ledger, tracked_path(ledger.repo, path))
 
 
 def blamed_rows(ledger: Ledger, path: str) -> list[Json]:

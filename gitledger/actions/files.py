@@ -16,6 +16,7 @@ from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection, changes_here
 from gitledger.changes.query import is_stale, is_within
 from gitledger.changes.survey import Extended, Survey
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.errors import BadInput, Refused
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
@@ -30,7 +31,7 @@ class Files(NamedTuple):
 
 def files(folder: Path | None, path: str | Path | None = None) -> Files:
     ledger = Ledger.open(folder)
-    survey, name = survey_of(ledger.view), None if path is None else ledger.repo.relative(path)
+    survey, name = survey_of(ledger.view), None if path is None else tracked_path(ledger.repo, path)
     if name and not any(is_within(one, name) for one in survey.modes):
         survey = _with_uncommitted(ledger, survey, name)
     whole = take_inventory(survey, _policy(ledger), with_missing_files(ledger, survey).entering)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitledger.changes.query import Change, all_changes, decisions_for
 from gitledger.changes.search import Search, Wanted
 from gitledger.changes.story import story
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.dates import Period
 from gitledger.errors import BadInput
 from gitledger.gate.status import STATUSES
@@ -89,7 +90,7 @@ def _search(ledger: Ledger, path: str | None, filters: Filters) -> Search:
     since, until, words, text = filters
     if text == "":
         raise BadInput("bad-arguments", "-S is given no text", "give the words to look for: -S 'some words'")
-    within = None if path is None else ledger.repo.relative(path)
+    within = None if path is None else tracked_path(ledger.repo, path)
     return Search(ledger, Wanted(within, Period.of(since, until), words, text))
 
 

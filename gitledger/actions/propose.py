@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from gitledger.actions.choosing_files import NOTHING, choose
 from gitledger.actions.writing_with_reading import write_with_reading
 from gitledger.changes import propose as proposing
 from gitledger.changes import unfinished_revert
@@ -12,10 +13,8 @@ from gitledger.changes.advice import how_to_get_approved
 from gitledger.changes.crossing import Crossing, crossing, policies_around
 from gitledger.changes.delegation import delegation_warning
 from gitledger.changes.draft import Details
-from gitledger.changes.governing import governing_all_it_leads_to
-from gitledger.changes.pending import Workspace
-from gitledger.changes.query import is_within, is_within_any
-from gitledger.errors import ChgError
+from gitledger.changes.query import is_within_any
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.files import write_atomically
 from gitledger.gate.status import judge
 from gitledger.git.ledger import Ledger
@@ -29,8 +28,6 @@ from gitledger.scan.model import Edit
 
 # A reason, or what asks a person for one. That is given the question, and some lines of context.
 Reason = str | Callable[[str, Sequence[str]], str]
-
-_NOTHING = proposing.Selection({}, None, frozenset())
 
 
 class Proposal(NamedTuple):
@@ -59,17 +56,14 @@ def propose(
     with_files: bool | None = None,
 ) -> Proposal:
     """Nobody is asked for the reason of a refresh: it keeps that of the change which it replaces."""
-
-    def select(ledger: Ledger) -> tuple[proposing.Selection, list[str]]:
-        return _select(ledger, [ledger.repo.relative(path) for path in paths], staged, refresh, plan)
-
+    select = partial(choose, paths=paths, staged=staged, refresh=refresh, plan=plan)
     if callable(why) and not refresh:
         changed = [outside.path] if outside else sorted(select(Ledger.open(folder))[0].contents)
         why = why("Why is this change needed?", changed)
 
     def record(write: Write, reader: Reader | None) -> Proposal:
         revert = None if outside else _resolved_revert(write.ledger, paths)
-        selection, notes = (_NOTHING, []) if outside else select(write.ledger)
+        selection, notes = (NOTHING, []) if outside else select(write.ledger)
         reason = "" if callable(why) else why
         if callable(why) and selection.replaces:
             reason = write.ledger.view.entry(selection.replaces)["rationale"]
@@ -105,43 +99,14 @@ def _resolved_revert(
     ledger: Ledger, paths: Sequence[str | Path]
 ) -> unfinished_revert.UnfinishedRevert | None:
     """The revert that these files are part of. It is refused while a conflict is left."""
-    revert, named = unfinished_revert.recall(ledger), {ledger.repo.relative(path) for path in paths} or {""}
+    revert, named = (
+        unfinished_revert.recall(ledger),
+        {tracked_path(ledger.repo, one) for one in paths} or {""},
+    )
     if revert and any(is_within_any(path, named) for path in revert.paths) and revert.is_under_way(ledger):
         revert.resolve(ledger)
         return revert
     return None
-
-
-def _select(
-    ledger: Ledger, named: list[str], staged: bool, refresh: bool, plan: str | None
-) -> tuple[proposing.Selection, list[str]]:
-    """With a note for each file that it brings under control."""
-    workspace, refusal = Workspace(ledger, staged=staged), None
-    try:
-        if refresh:
-            from gitledger.changes.rework import select_refresh
-
-            selection = select_refresh(ledger, named)
-        else:
-            selection = proposing.select(
-                ledger, workspace, named, _hash_of_plan(ledger, plan) if plan else ""
-            )
-        referrers = [path for path, content in selection.contents.items() if content]
-    except ChgError as error:
-        if error.code not in ("nothing-to-propose", "not-governed") or refresh or workspace.unapproved():
-            raise
-        # Reading every governed file takes time, so it is done only where nothing else is to be done.
-        refusal, selection = error, _NOTHING
-        referrers = list(filter(ledger.state.scope().governs, ledger.state.approved_paths()))
-    selection, taken = governing_all_it_leads_to(
-        ledger, workspace, selection, referrers, partial(registry.is_generated, ledger.view)
-    )
-    if refusal and not (taken and all(any(is_within(one.path, name) for one in taken) for name in named)):
-        raise refusal
-    pairs = dict.fromkeys((one.referrer, one.through) for one in taken)
-    return selection, [
-        f"{path} refers to {target}, so this change governs that too" for path, target in pairs
-    ]
 
 
 def describe_proposal(write: Write, proposed: proposing.Proposed) -> Proposal:
@@ -172,9 +137,3 @@ def plan_fields(write: Write, plan: str | None, completes: bool, replaces: Recor
     from gitledger.kinds.plans.lifecycle import tie_proposal
 
     return tie_proposal(write, plan, completes, replaces)
-
-
-def _hash_of_plan(ledger: Ledger, typed: str) -> str:
-    from gitledger.kinds.plans.records import find_plan
-
-    return find_plan(ledger, typed).anchor.hash

@@ -10,6 +10,7 @@ from gitledger.changes.draft import Details, need_reason
 from gitledger.changes.propose import propose
 from gitledger.changes.query import find_change, landed_form
 from gitledger.changes.revert import Inverse
+from gitledger.changes.typed_paths import tracked_path
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
@@ -42,7 +43,7 @@ def revert(
             unfinished_revert.refuse_second(ledger)
             change = landed_form(ledger, find_change(ledger, change_id))
             why = need_reason(f"Revert {change.change_id}." if why is None else why, allow_secret)
-            inverse = Inverse(ledger, [change], [ledger.repo.relative(path) for path in paths])
+            inverse = Inverse(ledger, [change], [tracked_path(ledger.repo, path) for path in paths])
             if inverse.conflicts:
                 raise unfinished_revert.leave_conflicts(ledger, inverse, change, why, agent)
             selection, reverted, notes = inverse.selection(), change.hash, inverse.notes

@@ -1,6 +1,6 @@
 """A change that leads into ungoverned files brings them under control, in the same proposal."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content, approved_content
@@ -20,17 +20,19 @@ def governing_all_it_leads_to(
     selection: Selection,
     referrers: Iterable[str],
     is_generated: Callable[[str], bool],
+    also: Sequence[Loose] = (),
 ) -> tuple[Selection, list[Loose]]:
     """The larger selection, and what was added to it. The policy in it may be one that is not on disk yet."""
     layout, contents, taken = ledger.layout, dict(selection.contents), list[Loose]()
     policy = contents.get(layout.policy) or Content(FILE, approved_content(ledger.view, layout.policy) or b"")
     checkout, waiting = workspace.checkout(selection.contents), list(referrers)
-    while waiting:
-        rules = _rules(ledger, contents)
+    while waiting or also:
+        rules = rules_after(ledger, contents)
         references = References(
             checkout, ledger.state.scope([p for p, one in contents.items() if one], rules)
         )
         loose = [one for one in references.loose(waiting, rules) if not is_generated(one.path)]
+        loose, also = [*also, *loose], ()
         if not loose:
             break
         for one in loose:
@@ -53,7 +55,7 @@ def governing_all_it_leads_to(
     return selection._replace(contents=contents, on_disk=on_disk, extends=(layout.policy,)), taken
 
 
-def _rules(ledger: Ledger, contents: dict[str, Content | None]) -> Trust:
+def rules_after(ledger: Ledger, contents: dict[str, Content | None]) -> Trust:
     if ledger.layout.policy not in contents:
         return ledger.trust
     return ledger.trust.with_files({path: content and content.data for path, content in contents.items()})

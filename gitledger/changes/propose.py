@@ -23,7 +23,7 @@ from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.signers import person
 from gitledger.scan.model import Edit
-from gitledger.text import decode
+from gitledger.text import decode, some_of
 
 
 class Proposed(NamedTuple):
@@ -51,7 +51,7 @@ def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = (), plan
     covering = [one for one in covering if not plan or one.record.plan == plan or not one.is_open]
     uncovered = differing.difference(*(change.record.files for change in covering))
     if not uncovered:
-        raise _nothing_to_propose(covering)
+        raise _nothing_to_propose(covering, named)
     if uncovered <= set(landed_upstream(ledger, workspace, uncovered)):
         raise Refused("nothing-to-propose", "these edits have landed upstream already", CATCH_UP)
     paths = differing if named else uncovered
@@ -60,7 +60,7 @@ def select(ledger: Ledger, workspace: Workspace, named: Sequence[str] = (), plan
     builds_on = {path: change for change in below for path in change.files}
     now = workspace.versions(paths.intersection(builds_on))
     if not (paths := {one for one in paths if one not in now or now[one] != builds_on[one].files[one].after}):
-        raise _nothing_to_propose(covering)
+        raise _nothing_to_propose(covering, named)
     if not ledger.is_protected:
         # On a branch of its own, the next edit answers a request for changes, whichever file it is in.
         asked = [one.record for one in covering if one.status == schema.NEEDS_CHANGES]
@@ -206,10 +206,11 @@ def _covers(ledger: Ledger, workspace: Workspace, change: Change, named: Sequenc
     return counts and not is_stale(ledger, change.record) and workspace.holds(change.record)
 
 
-def _nothing_to_propose(covering: list[Change]) -> Refused:
+def _nothing_to_propose(covering: list[Change], named: Sequence[str]) -> Refused:
     if not covering:
-        message = "there is nothing to propose: every governed file is as approved"
-        return Refused("nothing-to-propose", message, "edit one, or see what is governed in the policy")
+        where = f" at {some_of(named)}" if named and all(named) else ""
+        message = f"there is nothing to propose: every governed file{where} is as approved"
+        return Refused("nothing-to-propose", message, "edit one; `git chg files` shows which they are")
     change = covering[-1]
     message = f"there is nothing new to propose: these edits are {change.record.change_id} ({change.status})"
     fix = f"git chg show {change.record.change_id}"

@@ -1,7 +1,6 @@
 """What each agent needs in a repository, written beside what is there and proposed as one change."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -27,6 +26,7 @@ from gitledger.changes.draft import Details
 from gitledger.changes.pending import Workspace
 from gitledger.changes.policy_file import with_governed
 from gitledger.changes.retirement import is_retired
+from gitledger.changes.typed_paths import real_path
 from gitledger.errors import BadInput
 from gitledger.files import read_text
 from gitledger.formats.config import config_format
@@ -63,7 +63,7 @@ def _edits(ledger: Ledger, vendor: str) -> tuple[dict[str, bytes], list[str]]:
     top, after, notes = ledger.repo.need_work_tree(), dict[str, bytes](), list[str]()
     for addition in additions(vendor):
         name, private = file_that_is_read(ledger, addition)
-        path = real_path(top, name)
+        path = file_behind(top, name)
         before = after.get(path) or on_disk(top / path) or b""
         after[path] = edited(path, before, partial(with_addition, path, addition=addition, vendor=vendor))
         notes += [
@@ -128,14 +128,13 @@ def holds_block(data: bytes) -> bool:
     return END in (decode(data) or "")
 
 
-def real_path(top: Path, name: str) -> str:
+def file_behind(top: Path, name: str) -> str:
     """GEMINI.md is often a link to AGENTS.md: the link stays, and the file behind it is edited."""
-    file = Path(os.path.realpath(top / name))
-    if not file.is_relative_to(top) or ".git" in file.relative_to(top).parts:
+    if (path := real_path(top, name)) is None:
         raise BadInput(
             "outside-repository", f"{name} leads out of the work tree", "replace the link by a file"
         )
-    return file.relative_to(top).as_posix()
+    return path
 
 
 def edited(path: str, data: bytes, edit: Callable[[str], str]) -> bytes:

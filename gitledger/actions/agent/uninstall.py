@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.actions.agent import removal
-from gitledger.actions.agent.install import edited, holds_block, need_installable, real_path, with_addition
+from gitledger.actions.agent.install import edited, file_behind, holds_block, need_installable, with_addition
 from gitledger.actions.agent.instruction_files import wherever_written
 from gitledger.actions.propose import Proposal, describe_proposal
 from gitledger.actions.work_tree_edits import on_disk, saved
@@ -39,7 +39,7 @@ def without_agents(top: Path, vendors: Iterable[str]) -> dict[str, bytes | None]
     for addition in (one for vendor in leaving for one in wherever_written(top, vendor)):
         if not _may_hold_ours(top / addition.file):
             continue
-        path = real_path(top, addition.file)
+        path = file_behind(top, addition.file)
         data = after.get(path, on_disk(top / path)) or b""
         if heir := _other_reader(top, path, leaving):
             if not holds_block(data):
