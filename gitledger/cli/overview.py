@@ -4,10 +4,10 @@ from gitledger.cli.commands import GROUPS, MODULES
 from gitledger.cli.terminal.output import Styled, folded, say, table
 
 FOR_NEWCOMERS = {
-    "Start": ("demo", "init"),
+    "Start": ("demo", "scan", "init", "forge"),
     "Make a change": ("status", "propose", "apply"),
     "Review it": ("review", "approve", "reject"),
-    "Look and audit": ("show", "log", "scan", "verify"),
+    "Look and audit": ("show", "verify"),
 }
 PURPOSES = {
     "init": "Put this repository's agent files under control",

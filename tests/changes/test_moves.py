@@ -440,9 +440,9 @@ def test_a_move_from_under_an_owner_says_so(world, new, lost):
     assert rules(propose(repo)) == ({UNOWNED} if lost else set())
 
 
-def test_a_file_moved_to_where_nothing_is_governed_is_deleted(world):
+def test_a_file_moved_to_where_nothing_is_governed_is_still_out_of_force(world):
     repo = adopt(world, {".claude/rules/a.md": prose("a") + GATE})
     move(repo, ".claude/rules/a.md", "notes/a.md")
     entry = propose(repo)
-    assert (lines(entry), entry["risk_level"]) == ((0, 13), "high")
+    assert "notes/a.md" in entry["files"] and {LEAVES, "CHG-AB-002"} <= rules(entry)
     assert repo.chg("scan", "--range", "main..topic", "--json").json["risk_level"] == "high"

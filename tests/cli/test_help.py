@@ -18,7 +18,7 @@ def listed(text):
 
 def test_a_newcomer_sees_twelve_commands_and_the_way_to_the_rest(anywhere):
     shown = anywhere.chg("-h").out
-    twelve = "init status propose review approve reject apply show log scan verify demo"
+    twelve = "init status propose review approve reject apply show forge scan verify demo"
     assert sorted(listed(shown)) == sorted(twelve.split())
     assert "git chg help --all" in shown
     assert [anywhere.chg(*words).out for words in ([], ["help"], ["--help"])] == [shown] * 3

@@ -65,7 +65,8 @@ def _print_next_steps(plain_key_file: Path | None) -> None:
     steps = [
         ("git chg files", "to see why each is governed, and what is not"),
         ("git chg propose -m WHY", "after you edit an agent file"),
-        ("git chg signer add EMAIL KEY.pub --reviewer", "to have a second person review"),
+        ("git chg forge init", "for a team on GitHub, GitLab or Gitea"),
+        ("git chg signer add EMAIL KEY.pub --reviewer", "to have a second person review with a key"),
         ("git chg hooks install --server", "in the shared bare repository, to guard it"),
     ]
     table([("  " + command, Styled(purpose, "dim")) for command, purpose in steps])
