@@ -30,7 +30,6 @@ _NAME_ENCODING = sys.getfilesystemencoding()
 _NOT_ON_WINDOWS = (
     r'(?i)[\0-\x1f\\:<>"|?*]|[. ](/|$)|(^|/)(aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]) *([./]|$)'
 )
-_LOCK_POLL_SECONDS = 0.005
 _WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -100,17 +99,14 @@ def locked(path: "Path") -> Iterator[IO[str]]:
 
     While it is held, Windows lets the file be read and written only through what this gives.
     """
-    # Not `FileLock`, which opens the file itself, and may fall back on a marker that outlives its process.
-    from filelock import lock_descriptor, unlock_descriptor
-
     path.parent.mkdir(exist_ok=True)
     with path.open("a+", encoding="utf-8", errors="replace") as file:
-        lock_descriptor(file.fileno(), poll_interval=_LOCK_POLL_SECONDS)
+        _lock(file.fileno())
         try:
             yield file
         finally:
             file.flush()
-            unlock_descriptor(file.fileno())
+            _unlock(file.fileno())
 
 
 def run_nothing_from_here() -> None:
@@ -266,6 +262,18 @@ if sys.platform == "win32":
     import msvcrt
 
     _ESCAPE_SEQUENCES = 0x4  # ENABLE_VIRTUAL_TERMINAL_PROCESSING.
+    _LOCK_POLL_SECONDS = 0.005
+
+    def _lock(descriptor: int) -> None:
+        # Not `FileLock`, which opens the file itself, and may fall back on a marker that outlives a process.
+        from filelock import lock_descriptor
+
+        lock_descriptor(descriptor, poll_interval=_LOCK_POLL_SECONDS)
+
+    def _unlock(descriptor: int) -> None:
+        from filelock import unlock_descriptor
+
+        unlock_descriptor(descriptor)
 
     def prepare_output(stream: TextIO) -> None:
         """A pipe would get the ANSI code page and CRLF, and a console would show colours as their codes."""
@@ -311,6 +319,13 @@ if sys.platform == "win32":
         return sys.stdin.readline()
 
 else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+    def _unlock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
 
     def prepare_output(stream: TextIO) -> None:
         """Only a terminal that has an encoding of its own, such as Latin-1, gets anything but UTF-8."""

@@ -10,6 +10,7 @@ from gitledger.changes.retirement import is_retired, retired_finding
 from gitledger.changes.standing import objections_in_words, standing
 from gitledger.gate.findings import Finding
 from gitledger.git.ledger import Ledger
+from gitledger.git.worktree import status_with_ignored
 from gitledger.kinds import registry
 from gitledger.kinds.kind import Pending
 from gitledger.live.disk import overlooked_edits
@@ -45,7 +46,9 @@ class Status(NamedTuple):
 
 def status(folder: Path | None) -> Status:
     ledger = Ledger.open(folder)
-    found, of_kinds = overview(ledger), registry.status(ledger)
+    listed = ledger.repo.work_tree and status_with_ignored(ledger.repo, ledger.layout.record_folders)
+    found, of_kinds = overview(ledger, listed.dirty if listed else None), registry.status(ledger)
+    unseen = unseen_files(ledger, listed.untracked) if listed else []
     return Status(
         ledger_id=ledger.trust.ledger_id,
         branch=ledger.branch.label if ledger.branch else None,
@@ -70,5 +73,5 @@ def status(folder: Path | None) -> Status:
         notes=[retired_finding(ledger.trust)] if is_retired(ledger.trust) else upgrade_advice(ledger.trust),
         format=ledger.trust.format,
         is_retired=is_retired(ledger.trust),
-        local=[(file, local_finding(file, ledger.layout.policy)) for file in unseen_files(ledger)],
+        local=[(file, local_finding(file, ledger.layout.policy)) for file in unseen],
     )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from gitledger.agents.definitions import known
 from gitledger.agents.paths import agent_name, is_among, is_namesake
 from gitledger.changes.checkout_paths import Checkout
+from gitledger.changes.policy_file import is_left_out
 from gitledger.changes.references import References
-from gitledger.changes.survey import Survey, is_left_out
+from gitledger.changes.survey import Survey
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Rules, Scope, folder_of
 from gitledger.git.view import View

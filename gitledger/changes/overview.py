@@ -10,6 +10,7 @@ from gitledger.errors import ChgError
 from gitledger.gate.findings import Finding
 from gitledger.git import hooks
 from gitledger.git.ledger import Ledger
+from gitledger.git.worktree import Dirty
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import REJECTED
 
@@ -23,12 +24,12 @@ class Overview(NamedTuple):
     hooks_installed: bool
 
 
-def overview(ledger: Ledger) -> Overview:
+def overview(ledger: Ledger, dirty: dict[str, Dirty] | None = None) -> Overview:
     unlanded, problems, unproposed = unlanded_changes(ledger), ledger.state.custody.problems(), set[str]()
     waiting, turned_down = [change for change in unlanded if change.is_open], list[Change]()
     warnings = _warnings(ledger)
     if ledger.repo.work_tree:
-        workspace = Workspace(ledger)
+        workspace = Workspace(ledger, dirty=dirty)
         if (revert := unfinished_revert.recall(ledger)) and revert.is_under_way(ledger):
             fix = f"resolve it, and {unfinished_revert.WAY_ON}"
             warnings.append(Finding("revert-in-progress", "a revert has stopped at a conflict", fix=fix))

@@ -21,10 +21,13 @@ from gitledger.ledger.versions import SUBMODULE, SYMLINK, Version, version_of
 class Workspace:
     """The user's files as they are now: in the work tree, or with `staged` in the index."""
 
-    def __init__(self, ledger: Ledger, *, staged: bool = False) -> None:
+    def __init__(
+        self, ledger: Ledger, *, staged: bool = False, dirty: dict[str, Dirty] | None = None
+    ) -> None:
+        """`dirty` spares a `git status` where the caller has just run one."""
         self._ledger, self._staged = ledger, staged
         self._top = ledger.repo.need_work_tree()
-        self._dirty = dirty_paths(ledger.repo, skip=ledger.layout.record_folders)
+        self._dirty = dirty_paths(ledger.repo, skip=ledger.layout.record_folders) if dirty is None else dirty
         self._nodes: dict[str, Node | None] = {}
 
     def nodes(self, paths: Iterable[str]) -> dict[str, Node | None]:

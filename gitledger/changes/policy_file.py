@@ -8,7 +8,9 @@ from pathlib import Path
 from gitledger.changes.pasted_keys import read_keys
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_text, write_atomically
+from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.policy import NEWEST_FORMAT, parse_policy
+from gitledger.gate.scope import Rules
 from gitledger.gate.trust import Trust
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import sshsig
@@ -63,6 +65,13 @@ def with_newest_format(policy: str) -> str:
     opening = re.match(r"(?:#.*\n)*\n*", policy)
     end = opening.end() if opening else 0
     return f"{policy[:end]}{_FORMAT_LINE}\n{policy[end:]}"
+
+
+def is_left_out(rules: Rules, path: str) -> bool:
+    """Whether the policy says that this file is not to be governed."""
+    negated = tuple(one[1:] for one in rules.policy.govern if one.startswith("!"))
+    patterns = (rules.policy.exclude, negated)
+    return path in rules.policy.exempt or any(compile_patterns(one).match(path) for one in patterns)
 
 
 def pattern_for(path: str) -> str:

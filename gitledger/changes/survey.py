@@ -10,7 +10,7 @@ from gitledger.agents import signs
 from gitledger.agents.definitions import known
 from gitledger.agents.paths import agent_name, default_govern, is_among, is_miscased, is_namesake
 from gitledger.changes.checkout_paths import Checkout
-from gitledger.changes.policy_file import pattern_for, with_exempt, with_governed
+from gitledger.changes.policy_file import is_left_out, pattern_for, with_exempt, with_governed
 from gitledger.changes.references import References
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.policy import parse_policy
@@ -164,13 +164,6 @@ class Survey:
             return False
         names = (one[len(folder) + 1 :] for one in self._below[f"{folder}/"])
         return sum(one.islower() and one.endswith(".md") and "/" not in one for one in names) > 2
-
-
-def is_left_out(rules: Rules, path: str) -> bool:
-    """Whether the policy says that this file is not to be governed."""
-    negated = tuple(one[1:] for one in rules.policy.govern if one.startswith("!"))
-    patterns = (rules.policy.exclude, negated)
-    return path in rules.policy.exempt or any(compile_patterns(one).match(path) for one in patterns)
 
 
 def _steers_nothing(path: str) -> bool:

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.changes.conflicts import count_markers, markers_left
 from gitledger.changes.contents import Content
 from gitledger.changes.pending import Workspace, refuse_overwriting
-from gitledger.changes.propose import Selection
-from gitledger.changes.revert import Inverse
 from gitledger.errors import Refused
 from gitledger.files import write_atomically
 from gitledger.gate.sources import Node
@@ -17,6 +15,10 @@ from gitledger.git.checkout import Update, update_index_and_files
 from gitledger.git.ledger import Ledger
 from gitledger.git.unmerged import mark_unmerged, resolved_paths, unmerged_paths
 from gitledger.ledger.record import Record
+
+if TYPE_CHECKING:  # `status` asks whether there is one, and needs no scanner for that.
+    from gitledger.changes.propose import Selection
+    from gitledger.changes.revert import Inverse
 
 WAY_ON = "run `git chg revert --continue`; `git chg revert --abort` gives up"
 _PATHS_SHOWN = 10
@@ -48,7 +50,9 @@ class UnfinishedRevert(NamedTuple):
             raise Refused("merge-conflict", f"{_some(undecided)} is not resolved", _choose("run this again"))
         _set_files(ledger, workspace.nodes(unmerged.intersection(self.marked)), check_out=False)
 
-    def selection(self, ledger: Ledger) -> Selection:
+    def selection(self, ledger: Ledger) -> "Selection":
+        from gitledger.changes.propose import Selection
+
         if not (edited := self._edited(ledger)):
             forget(ledger)
             raise Refused(
@@ -84,7 +88,9 @@ def refuse_second(ledger: Ledger) -> None:
         raise Refused("revert-in-progress", "another revert is not finished", WAY_ON)
 
 
-def leave_conflicts(ledger: Ledger, inverse: Inverse, change: Record, why: str, agent: str | None) -> Refused:
+def leave_conflicts(
+    ledger: Ledger, inverse: "Inverse", change: Record, why: str, agent: str | None
+) -> Refused:
     """Writes all of the inverse to the work tree, and returns what to tell the user."""
     contents, conflicts = inverse.contents, inverse.conflicts
     refuse_overwriting(ledger, contents)

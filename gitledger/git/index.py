@@ -136,7 +136,7 @@ class Index:
         self._write(write)
 
     def _open(self, file: Path) -> sqlite3.Connection:
-        # The lock's library is slow to import, and a file that nobody touches meanwhile needs no lock.
+        # A file that nobody touches meanwhile needs no lock, and so can be read where nothing may be written.
         with suppress(OSError, sqlite3.Error):
             if (noted := file.with_suffix(".stamp").read_text("utf-8", "replace")) == _stamp(file):
                 db = self._connect(file)

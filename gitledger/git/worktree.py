@@ -22,6 +22,7 @@ _PLAIN_INDEX = (
     "-c",
     "core.fsmonitor=false",
 )
+_UNCACHED = ("-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false")
 _NO_OBJECT = "0" * 40
 
 
@@ -31,24 +32,36 @@ class Dirty(NamedTuple):
     is_edited: bool  # The work tree differs from the index.
 
 
+class GitStatus(NamedTuple):
+    dirty: dict[str, Dirty]  # Paths that differ from HEAD, and untracked files that git does not ignore.
+    untracked: dict[str, bool]  # Each with whether git ignores it. A folder that git left shut ends in "/".
+
+
 def dirty_paths(repo: Repo, skip: Iterable[str] = (), only: Iterable[str] = ()) -> dict[str, Dirty]:
-    """Paths that differ from HEAD, and untracked ones that git does not ignore."""
+    return _status(repo, ("status",), skip, only).dirty
+
+
+def status_with_ignored(repo: Repo, skip: Iterable[str], *, trust_caches: bool = True) -> GitStatus:
+    return _status(repo, (*(() if trust_caches else _UNCACHED), "status", "--ignored=matching"), skip, ())
+
+
+def _status(repo: Repo, command: tuple[str, ...], skip: Iterable[str], only: Iterable[str]) -> GitStatus:
     repo.need_work_tree()
-    pathspecs = [f":(top,literal){path}" for path in only] + [
-        f":(top,literal,exclude){path}" for path in skip
-    ]
+    pathspecs = [f":(top,literal){path}" for path in only]
+    pathspecs += [f":(top,literal,exclude){path}" for path in skip]
     options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-    found: dict[str, Dirty] = {}
-    for line in from_git(repo.git("status", *options, "--", *pathspecs)).split("\0"):
+    dirty, untracked = found = GitStatus({}, {})
+    for line in from_git(repo.git(*command, *options, "--", *pathspecs)).split("\0"):
         if line.startswith("1 "):
             _, codes, _, _, mode, _, _, oid, path = line.split(" ", 8)
-            found[path] = Dirty(
-                None if oid == _NO_OBJECT else Node(mode, oid), codes[0] != ".", codes[1] != "."
-            )
+            staged = None if oid == _NO_OBJECT else Node(mode, oid)
+            dirty[path] = Dirty(staged, codes[0] != ".", codes[1] != ".")
         elif line.startswith("u "):
-            found[line.split(" ", 10)[10]] = Dirty(None, False, True)
-        elif line.startswith("? ") and not line.endswith("/"):
-            found[line[2:]] = Dirty(None, line[2:] in found, True)
+            dirty[line.split(" ", 10)[10]] = Dirty(None, False, True)
+        elif line.startswith(("? ", "! ")):
+            untracked[path := line[2:]] = is_ignored = line[0] == "!"
+            if not (is_ignored or path.endswith("/")):
+                dirty[path] = Dirty(None, path in dirty, True)
     return found
 
 

@@ -20,7 +20,7 @@ from gitledger.files import read_bytes
 from gitledger.gate.findings import Finding
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
-from gitledger.git.worktree import is_reachable, work_tree_nodes
+from gitledger.git.worktree import is_reachable, status_with_ignored, work_tree_nodes
 from gitledger.kinds.skills.content import File
 from gitledger.kinds.skills.lfs import pointed_at
 from gitledger.ledger.versions import (
@@ -60,7 +60,8 @@ class Disk(NamedTuple):
 
 def read_disk(ledger: Ledger) -> Disk:
     repo, state, top = ledger.repo, ledger.state, ledger.repo.need_work_tree()
-    untracked, tags = strays(ledger, trust_caches=False), _index_tags(ledger)
+    listed = status_with_ignored(repo, ledger.layout.record_folders, trust_caches=False)
+    untracked, tags = strays(ledger, listed.untracked), _index_tags(ledger)
     scope = state.scope([*tags, *untracked])
     approved = {
         path: version

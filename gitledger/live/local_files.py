@@ -9,8 +9,8 @@ import orjson
 from gitledger.agents.definitions import known
 from gitledger.agents.paths import is_among
 from gitledger.agents.settings_files import is_settings_file
+from gitledger.changes.policy_file import is_left_out
 from gitledger.changes.retirement import is_retired
-from gitledger.changes.survey import is_left_out
 from gitledger.errors import BadInput
 from gitledger.files import read_bytes
 from gitledger.gate.findings import Finding
@@ -93,10 +93,10 @@ def _of_main_work_tree(ledger: Ledger, rules: Rules) -> Iterator[LocalFile]:
                 yield LocalFile(file.as_posix(), False, False, flags, undoing, is_elsewhere=True)
 
 
-def unseen_files(ledger: Ledger) -> list[LocalFile]:
-    if ledger.repo.work_tree is None or is_retired(ledger.trust):
+def unseen_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile]:
+    if is_retired(ledger.trust):
         return []
-    return [file for file in local_files(ledger, strays(ledger)) if file.is_notable]
+    return [file for file in local_files(ledger, strays(ledger, untracked)) if file.is_notable]
 
 
 def local_finding(file: LocalFile, policy: str) -> Finding:

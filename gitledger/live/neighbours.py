@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitledger.agents.definitions import known
 from gitledger.agents.paths import agent_name, is_miscased
-from gitledger.changes.survey import is_left_out
+from gitledger.changes.policy_file import is_left_out
 from gitledger.gate.findings import Finding
 from gitledger.gate.scope import Rules
 from gitledger.git.ledger import Ledger

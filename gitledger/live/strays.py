@@ -1,7 +1,7 @@
 """Agent files that git does not track, ignored ones included. Trees such as node_modules are not entered."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from gitledger.agents.definitions import known
@@ -9,14 +9,12 @@ from gitledger.agents.paths import agent_name, is_among
 from gitledger.gate.scope import folder_of
 from gitledger.git.ledger import Ledger
 from gitledger.ledger.versions import SYMLINK
-from gitledger.system import from_git
 
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "SKILL.md")
-_UNCACHED = ("-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false")
 
 
-def strays(ledger: Ledger, *, trust_caches: bool = True) -> dict[str, bool]:
-    """Each with whether git ignores it."""
+def strays(ledger: Ledger, untracked: Mapping[str, bool]) -> dict[str, bool]:
+    """Among what `GitStatus` has as untracked. Each comes with whether git ignores it."""
     repo, top, scope = ledger.repo, ledger.repo.need_work_tree(), ledger.state.scope()
     start = f"{repo.relative('.')}/"
 
@@ -31,16 +29,7 @@ def strays(ledger: Ledger, *, trust_caches: bool = True) -> dict[str, bool]:
             for name in names_in_folder(top / path):
                 yield from files_at(path + name)
 
-    options = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
-    records = (f":(top,literal,exclude){folder}" for folder in ledger.layout.record_folders)
-    settings = () if trust_caches else _UNCACHED
-    listed = repo.git(*settings, "status", *options, "--ignore-submodules=all", "--", *records)
-    found = {
-        path: line[0] == "!"
-        for line in from_git(listed).split("\0")
-        if line.startswith(("?? ", "!! "))
-        for path in files_at(line[3:])
-    }
+    found = {path: is_ignored for listed, is_ignored in untracked.items() for path in files_at(listed)}
     wider = ledger.state.scope(found)  # A new SKILL.md brings its folder along.
     return {
         path: is_ignored

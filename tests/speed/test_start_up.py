@@ -51,8 +51,7 @@ def test_everyday_commands_import_no_slow_library(solo):
     solo.append("CLAUDE.md", "Be kind.\n")
     signing = imported("propose", "-m", "why")
     signing |= imported("approve", solo.chg("list", "--json").json[-1]["change_id"], "-m", "fine")
-    solo.chg("status")  # Stores the new commit in the cache, which takes a lock.
     reading = imported("status")
     assert "pygit2" in signing & reading
-    assert not (signing | reading) & {"openai", "pydantic", "rich", "yaml"}
-    assert not reading & {"cryptography", "filelock"}
+    assert not (signing | reading) & {"filelock", "openai", "pydantic", "rich", "yaml"}
+    assert not reading & {"cryptography", "gitledger.git.writer", "gitledger.scan.engine"}

@@ -32,7 +32,7 @@ def _warm_up():
                 importlib.import_module(module.name)
             except Exception:
                 continue  # The command that needs it will show the error.
-    for name in ("cryptography.hazmat.primitives.serialization", "filelock", "tomlkit", "ulid"):
+    for name in ("cryptography.hazmat.primitives.serialization", "tomlkit", "ulid"):
         importlib.import_module(name)
     # What every command would otherwise compile or build again.
     load_command("log").make_context("log", ["--json"])

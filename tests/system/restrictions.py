@@ -1,6 +1,6 @@
 """Takes from a Python what Windows lacks. Each interpreter of the `restricted` fixture runs this at start.
 
-Only filelock keeps `fcntl`: on Linux that is the kernel's lock, where Windows has LockFileEx.
+Only gitledger.system keeps `fcntl`: on Linux that is the kernel's lock, where Windows has LockFileEx.
 """
 
 import builtins
@@ -11,8 +11,8 @@ _import = builtins.__import__
 
 
 def _restricted_import(name, importer=None, *rest, **named):
-    is_filelock = (importer or {}).get("__name__", "").startswith("filelock.")
-    if name in ("termios", "tty", "pty") or (name == "fcntl" and not is_filelock):
+    is_lock = (importer or {}).get("__name__") == "gitledger.system"
+    if name in ("termios", "tty", "pty") or (name == "fcntl" and not is_lock):
         raise ModuleNotFoundError(f"No module named '{name}'", name=name)
     return _import(name, importer, *rest, **named)
 

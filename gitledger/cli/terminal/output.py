@@ -16,6 +16,7 @@ _ANSI |= {"removed": "7;31", "added": "7;32"}
 _MARKED = ("removed", "added")
 _LEAST_ROOM = 16
 _RISK_STYLES = {"critical": "alarm", "high": "red", "medium": "yellow", "low": "cyan", "none": "dim"}
+_STATUS_STYLES = {"approved": "green", "rejected": "red", "needs_changes": "yellow", "proposed": "cyan"}
 
 
 class Styled(NamedTuple):
@@ -29,6 +30,10 @@ Item = TypeVar("Item")
 
 def risk(level: str) -> Styled:
     return Styled(level_in_words(level), _RISK_STYLES.get(level, "dim"))
+
+
+def status_word(status: str) -> Styled:
+    return Styled(status, _STATUS_STYLES.get(status, "dim"))
 
 
 def say(*parts: Part) -> None:

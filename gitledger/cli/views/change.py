@@ -1,7 +1,7 @@
 """One change in the terminal, as `show`, `approve` and `review` present it."""
 
 from gitledger.actions.examine import Examined, Replaced
-from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say
+from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say, status_word
 from gitledger.cli.views.change_sections import print_section
 from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.diff import Room, print_diff, print_moved
@@ -11,11 +11,6 @@ from gitledger.ledger.record import Record
 from gitledger.text import plural
 
 _MOST_WHEN_DECIDING = 200_000  # Characters.
-_STATUS_STYLES = {"approved": "green", "rejected": "red", "needs_changes": "yellow", "proposed": "cyan"}
-
-
-def status_word(status: str) -> Styled:
-    return Styled(status, _STATUS_STYLES.get(status, "dim"))
 
 
 def print_being_decided(examined: Examined) -> None:

@@ -2,8 +2,7 @@
 
 from gitledger.actions.history import LANDED, Listing, Log
 from gitledger.changes.standing import on_a_forge
-from gitledger.cli.terminal.output import Styled, paragraph, risk, say, table
-from gitledger.cli.views.change import status_word
+from gitledger.cli.terminal.output import Styled, paragraph, risk, say, status_word, table
 from gitledger.cli.views.earlier import print_commit, some_paths
 from gitledger.cli.views.remarks import print_notes
 from gitledger.cli.views.view import View

@@ -1,8 +1,7 @@
 """The changes that wait for a reviewer, and the reviews that they have just signed."""
 
 from gitledger.actions.review import Inbox, Reviewed
-from gitledger.cli.terminal.output import Styled, risk, say, table, tell
-from gitledger.cli.views.change import status_word
+from gitledger.cli.terminal.output import Styled, risk, say, status_word, table, tell
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import APPROVED

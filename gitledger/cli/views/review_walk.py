@@ -8,8 +8,8 @@ from gitledger.changes.approvals import Decision
 from gitledger.changes.draft import need_reason
 from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.keys import ask_key, ask_line, in_pager
-from gitledger.cli.terminal.output import Styled, captured, folded, say, table, tell
-from gitledger.cli.views.change import print_change, status_word
+from gitledger.cli.terminal.output import Styled, captured, folded, say, status_word, table, tell
+from gitledger.cli.views.change import print_change
 from gitledger.errors import ChgError
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED
 from gitledger.system import single_keys

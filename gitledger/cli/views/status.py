@@ -2,8 +2,7 @@
 
 from gitledger.actions.status import Status
 from gitledger.changes.query import Change
-from gitledger.cli.terminal.output import Styled, folded, print_some, risk, say, table
-from gitledger.cli.views.change import status_word
+from gitledger.cli.terminal.output import Styled, folded, print_some, risk, say, status_word, table
 from gitledger.cli.views.findings import NOTE, PROBLEM, WARNING, print_findings
 from gitledger.cli.views.view import View
 from gitledger.kinds.kind import Pending
