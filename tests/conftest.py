@@ -1,14 +1,18 @@
+import gc
 import importlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
+from tests.support import runner
 from tests.support.model_server import serving
 from tests.support.world import Team, World, copy_world
 
 collect_ignore = ["real_agents"]  # They run only when their folder is named.
 
+RAM_DISK = Path("/dev/shm")
 # `pytest -m quick`: files and folders that need only Python, git and OpenSSH, on any system.
 QUICK = [
     Path(__file__).parent / name
@@ -31,6 +35,29 @@ QUICK = [
 
 def _is_quick(path):
     return any(path.is_relative_to(one) for one in QUICK)
+
+
+def pytest_configure():
+    if runner.CAN_FORK and not os.environ.get("CHG_TEST_REAL_HOOKS"):
+        runner.server = importlib.import_module("tests.support.fork_server").started
+    # Temporary folders go on a RAM disk, where there is a large one that lets hooks run.
+    if (
+        RAM_DISK.is_dir()
+        and shutil.disk_usage(RAM_DISK).free > 4 * 2**30
+        and not os.statvfs(RAM_DISK).f_flag & os.ST_NOEXEC
+    ):
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM_DISK))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is collected lives to the end, so the garbage collector need never look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -57,7 +84,20 @@ def shared_data():
 
 
 @pytest.fixture
-def model():
+def forked_here():
+    """Commands are forks of the test's own process, and so have what it has imported or patched."""
+    runner.forks_here = True
+    yield
+    runner.forks_here = False
+
+
+@pytest.fixture
+def monkeypatch(monkeypatch, forked_here):
+    return monkeypatch
+
+
+@pytest.fixture
+def model(forked_here):
     importlib.import_module("openai.resources.chat")  # Once, and not in the fork of each command.
     with serving() as server:
         yield server

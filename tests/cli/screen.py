@@ -19,7 +19,7 @@ class Screen:
     def __init__(self, clone, *arguments, program=None, columns=100, rows=60, env=None):
         environment = clone.env | {"TERM": "xterm", "GIT_PAGER": "cat"} | (env or {})
         environment = {name: value for name, value in environment.items() if value is not None}
-        runner._warm_up()
+        runner.warm_up()
         self._master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         self._data, self._seen, self.code = b"", 0, None
@@ -30,7 +30,7 @@ class Screen:
             if program:
                 os.chdir(clone.path)
                 os.execvpe(program, [program, *arguments], environment)
-            runner._become_command(list(arguments), clone.path, environment, ())
+            runner.become_command(list(arguments), clone.path, environment, ())
         os.close(slave)
         self._child = child
 

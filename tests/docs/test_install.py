@@ -2,12 +2,12 @@
 
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.docs.test_pages import shell_blocks
+from tests.support.tools import PIP, borrowing_environment, install
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,18 +42,32 @@ def _guards_a_repository(world, environment):
 
 def test_the_readmes_first_command(checkout, world):
     first = shell_blocks(ROOT / "README.md")[0]
-    script = f"export TMPDIR={world.root}\n{first}"
+    # Python compiles the few modules that are used, which is far quicker than pip compiling them all.
+    script = f"export TMPDIR={world.root} PIP_NO_COMPILE=0; unset PYTHONDONTWRITEBYTECODE\n{first}"
     done = subprocess.run(["bash", "-ec", script], cwd=checkout, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Verified main" in done.stdout
     _guards_a_repository(world, checkout / ".venv")
 
 
-def test_from_a_git_url_by_way_of_a_wheel(checkout, world):
-    environment, wheels = world.root / "environment", world.root / "wheels"
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "-w", wheels, f"git+{checkout.as_uri()}"], check=True)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
-    python = ("--python", environment / "bin/python")
-    subprocess.run([*pip, *python, "install", "--no-compile", *wheels.glob("git_chg-*.whl")], check=True)
-    _guards_a_repository(world, environment)
+def _wheel(checkout, folder):
+    subprocess.run([*PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, checkout], check=True)
+    (wheel,) = folder.glob("git_chg-*.whl")
+    return wheel
+
+
+def _git_url(checkout, _):
+    return f"git+{checkout.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [_wheel, _git_url], ids=["wheel", "git-url"])
+def test_it_installs_outside_the_checkout_and_runs_the_demo(checkout, world, source):
+    """These borrow the tests' libraries. The test above shows that the package asks for all that it needs."""
+    programs = borrowing_environment(world.root / "environment")
+    install(programs, source(checkout, world.root / "wheels"))
+    user = world.folder("user")
+    assert user.run(programs / "python", "-c", "import gitledger; print(gitledger.__file__)").out.startswith(
+        str(programs.parent)
+    )
+    assert "Verified main" in user.run(programs / "git-chg", "demo", "stage").out
+    _guards_a_repository(world, programs.parent)

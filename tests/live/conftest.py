@@ -39,7 +39,7 @@ class Scripted:
 
 
 @pytest.fixture
-def scripted(tmp_path):
+def scripted(tmp_path, forked_here):
     importlib.import_module("gitledger.live.mcp_client")  # Once, and not in the fork of each command.
     return lambda name="server": Scripted(tmp_path / f"{name}.json")
 

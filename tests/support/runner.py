@@ -1,8 +1,8 @@
 """Runs `git chg` in a fork of a process that has imported it already.
 
 A command then has a process, a folder, an environment and standard streams of its own, as when git starts
-it, without paying for Python's start-up each time. Hooks are started by git, and do pay. So does every
-command on Windows, which has no fork, and on macOS, where it is unsafe.
+it, without paying for Python's start-up each time. Under pytest that process is `fork_server.py`, which
+serves hooks too. Every command pays on Windows, which has no fork, and on macOS, where it is unsafe.
 """
 
 import importlib
@@ -14,11 +14,22 @@ import tempfile
 import traceback
 from functools import cache
 
+CAN_FORK = hasattr(os, "fork") and sys.platform != "darwin"
+if CAN_FORK:
+    from tests.support import launcher
+
 _OPTIONAL_OR_SLOW = ("__main__", "mcp", "keyless")
+
+server = None  # The tests put `fork_server.started` here. A benchmark must time real hooks, and does not.
+forks_here = False
+
+
+def python_for_hooks():
+    return server().python if server else sys.executable
 
 
 @cache
-def _warm_up():
+def warm_up():
     import gitledger
     from gitledger.agents.paths import change_type, default_govern, is_miscased
     from gitledger.cli.loading import load_command
@@ -26,6 +37,7 @@ def _warm_up():
     from gitledger.scan.engine import scan_edits
     from gitledger.scan.model import Edit
 
+    python_for_hooks()  # Or a fork would start a server of its own.
     for module in pkgutil.walk_packages(gitledger.__path__, "gitledger.", onerror=lambda name: None):
         if not any(word in module.name for word in _OPTIONAL_OR_SLOW):
             try:
@@ -44,39 +56,43 @@ def _warm_up():
 
 def run_command(arguments, cwd, env, stdin=b""):
     """Its output is in bytes."""
-    if hasattr(os, "fork") and sys.platform != "darwin":
+    if CAN_FORK:
         return _run_forked(arguments, cwd, env, stdin)
     command = [sys.executable, "-P", "-m", "gitledger", *arguments]
     return subprocess.run(command, cwd=cwd, env=env, input=stdin, capture_output=True)
 
 
 def _run_forked(arguments, cwd, env, stdin):
-    _warm_up()
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        if (child := os.fork()) == 0:
-            _become_command(arguments, cwd, env, (given, out, err))
-        _, status = os.waitpid(child, 0)
+        command = (arguments, str(cwd), env, [file.fileno() for file in (given, out, err)])
+        code = launcher.ask(server().address, *command) if server and not forks_here else _fork_here(command)
         out.seek(0)
         err.seek(0)
-        return subprocess.CompletedProcess(
-            arguments, os.waitstatus_to_exitcode(status), out.read(), err.read()
-        )
+        return subprocess.CompletedProcess(arguments, code, out.read(), err.read())
 
 
-def _become_command(arguments, cwd, env, streams):
+def _fork_here(command):
+    warm_up()
+    if (child := os.fork()) == 0:
+        become_command(*command)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def become_command(arguments, cwd, env, streams):
     code = 70
     try:
-        for number, file in enumerate(streams):
-            os.dup2(file.fileno(), number)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
         sys.stdin, sys.stdout, sys.stderr = (
             os.fdopen(number, mode, encoding="utf-8", closefd=False) for number, mode in enumerate("rww")
         )
         os.chdir(cwd)
         os.environ.clear()
         os.environ.update(env)
-        sys.argv = ["git-chg", *arguments]
+        sys.argv, sys.executable = ["git-chg", *arguments], python_for_hooks()
         importlib.import_module("gitledger.cli.main").main()
     except SystemExit as stop:
         code = stop.code or 0

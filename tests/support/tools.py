@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import sysconfig
 import time
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+PIP = [sys.executable, "-m", "pip", "--quiet"]
 # With these, a real `pip install` of this package needs no network: it borrows the tests' libraries.
 OFFLINE_PIP = {
     "PYTHONPATH": sysconfig.get_path("purelib"),
@@ -38,6 +40,20 @@ def copy_package(folder):
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(CHECKOUT / name, folder / name)
     return folder
+
+
+def borrowing_environment(folder):
+    """The folder of programs of a new virtual environment, which has the tests' libraries but no git chg."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    (libraries,) = folder.glob("lib/*/site-packages")
+    (libraries / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin"
+
+
+def install(programs, source):
+    """Pip adds any library that the environment lacks."""
+    options = ("--no-build-isolation", "--no-compile")
+    subprocess.run([*PIP, "--python", programs / "python", "install", *options, source], check=True)
 
 
 def free_port():

@@ -1,9 +1,7 @@
 """No dead ends: a bad record on main, a scrubbed secret, and the loss of every key."""
 
-import sys
-
 from tests.scenarios.team.steps import approve_here, assert_accepted, decide_remotely
-from tests.support import forge
+from tests.support import forge, runner
 from tests.support.world import codes
 
 # In two halves, so that no scanner takes this file for a leak.
@@ -104,7 +102,7 @@ def test_a_new_root_counts_only_once_it_is_named(team):
 
 def test_a_server_that_cannot_run_us_refuses(team):
     hook = team.server.path / "hooks/pre-receive"
-    hook.write_text(hook.read_text().replace(sys.executable, "/bin/false"))
+    hook.write_text(hook.read_text().replace(runner.python_for_hooks(), "/bin/false"))
     team.alice.append("app.py", "print(2)\n")
     team.alice.commit()
     assert "pre-receive hook declined" in team.alice.push(code=1).text
