@@ -64,10 +64,9 @@ def _git_url(checkout, _):
 def test_it_installs_outside_the_checkout_and_runs_the_demo(checkout, world, source):
     """These borrow the tests' libraries. The test above shows that the package asks for all that it needs."""
     programs = borrowing_environment(world.root / "environment")
-    install(programs, source(checkout, world.root / "wheels"))
+    install(programs, "--ignore-installed", "--no-deps", source(checkout, world.root / "wheels"))
     user = world.folder("user")
-    assert user.run(programs / "python", "-c", "import gitledger; print(gitledger.__file__)").out.startswith(
-        str(programs.parent)
-    )
+    found = user.run(programs / "python", "-c", "import gitledger; print(gitledger.__file__)").out
+    assert found.startswith(str(programs.parent))
     assert "Verified main" in user.run(programs / "git-chg", "demo", "stage").out
     _guards_a_repository(world, programs.parent)

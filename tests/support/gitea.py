@@ -51,6 +51,7 @@ def gitea_server(host, actions=False):
     lower = {name: str(value).lower() for name, value in switches.items()}
     host.write("app.ini", SETTINGS.format(port=port, root=host.path, **lower))
     host.env["PATH"] = os.defpath  # Our server hook finds its Python without help.
+    host.env["GOGC"] = "400"  # Each push starts the program three times, and this saves a third of a start.
     server = Gitea(host, port)
     server.admin("migrate")
     account = ("--username", ADMIN, "--password", PASSWORD, "--email", "root@example.com", "--admin")

@@ -50,10 +50,10 @@ def borrowing_environment(folder):
     return folder / "bin"
 
 
-def install(programs, source):
+def install(programs, *what):
     """Pip adds any library that the environment lacks."""
     options = ("--no-build-isolation", "--no-compile")
-    subprocess.run([*PIP, "--python", programs / "python", "install", *options, source], check=True)
+    subprocess.run([*PIP, "--python", programs / "python", "install", *options, *what], check=True)
 
 
 def free_port():
