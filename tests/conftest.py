@@ -92,6 +92,12 @@ def forked_here():
 
 
 @pytest.fixture
+def real_hooks(monkeypatch):
+    """The hooks that this test installs start a Python of their own, as a user's do."""
+    monkeypatch.setattr(runner, "server", None)
+
+
+@pytest.fixture
 def monkeypatch(monkeypatch, forked_here):
     return monkeypatch
 
@@ -100,6 +106,14 @@ def monkeypatch(monkeypatch, forked_here):
 def model(forked_here):
     importlib.import_module("openai.resources.chat")  # Once, and not in the fork of each command.
     with serving() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def gitea(tmp_path_factory):
+    from tests.support.gitea import gitea_server  # Not for the quick tier, which has no use for it.
+
+    with gitea_server(World(tmp_path_factory.mktemp("forge")).folder("gitea")) as server:
         yield server
 
 

@@ -5,7 +5,6 @@ import re
 from tests.docs.test_pages import ROOT, shell_blocks
 from tests.scenarios.forges.project import Project
 from tests.scenarios.releases.installing import install_release
-from tests.support.gitea import gitea_server
 from tests.support.world import World, codes
 
 SCAN, ALONE, TEAM = shell_blocks(ROOT / "README.md")[2:]
@@ -32,16 +31,15 @@ def test_scanning_and_then_working_alone(world):
     assert "Run the tests before you commit." in alice.git("show", "HEAD:CLAUDE.md").out
 
 
-def test_a_team_on_a_forge(world):
-    with gitea_server(world.folder("gitea")) as gitea:
-        project = Project(world, gitea)
-        follow(project.alice, TEAM)
-        project.forge.merge("alice", project.forge.open_pull("alice", "count-reviews", "main"), "merge")
-        auditor, _ = project.audited()
+def test_a_team_on_a_forge(world, gitea):
+    project = Project(world, gitea)
+    follow(project.alice, TEAM)
+    project.forge.merge("alice", project.forge.open_pull("alice", "count-reviews", "main"), "merge")
+    auditor, _ = project.audited()
     assert "@bob" in auditor.read("ledger/policy.toml")
 
 
-def test_upgrading_from_the_first_release(world, tmp_path_factory):
+def test_upgrading_from_the_first_release(world, tmp_path_factory, real_hooks):
     World(world.root, install_release("0.1.0", tmp_path_factory.mktemp("release"))).repo().chg("init")
     alice = world.folder("alice")
     assert "old-format" in codes(alice.chg("doctor", "--json").json["checks"])

@@ -28,8 +28,13 @@ def python_for_hooks():
     return server().python if server else sys.executable
 
 
-@cache
 def warm_up():
+    python_for_hooks()  # Or the fork would start a server of its own.
+    _load_once()
+
+
+@cache
+def _load_once():
     import gitledger
     from gitledger.agents.paths import change_type, default_govern, is_miscased
     from gitledger.cli.loading import load_command
@@ -37,7 +42,6 @@ def warm_up():
     from gitledger.scan.engine import scan_edits
     from gitledger.scan.model import Edit
 
-    python_for_hooks()  # Or a fork would start a server of its own.
     for module in pkgutil.walk_packages(gitledger.__path__, "gitledger.", onerror=lambda name: None):
         if not any(word in module.name for word in _OPTIONAL_OR_SLOW):
             try:

@@ -14,7 +14,7 @@ def test_a_change_lands_from_a_clone_with_windows_line_ends(team):
     assert alice.verify("--strict")["ok"] and team.bob.verify("--strict")["ok"]
 
 
-def test_hooks_guard_a_clone_and_have_unix_line_ends(solo):
+def test_hooks_guard_a_clone_and_have_unix_line_ends(solo, real_hooks):
     solo.chg("hooks", "install")
     assert "\r" not in solo.read(".git/hooks/pre-commit")
     commit_file(solo)

@@ -1,14 +1,6 @@
 import pytest
 
 from tests.scenarios.forges.project import Project
-from tests.support.gitea import gitea_server
-from tests.support.world import World
-
-
-@pytest.fixture(scope="session")
-def gitea(tmp_path_factory):
-    with gitea_server(World(tmp_path_factory.mktemp("forge")).folder("gitea")) as server:
-        yield server
 
 
 @pytest.fixture
