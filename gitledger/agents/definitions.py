@@ -40,6 +40,7 @@ class Definition:
     main_work_tree_files: Sequence[str] = ()  # Exact paths, which a linked work tree takes from the main one.
     # For these `files`, a `text` with the loosest settings that people choose in an everyday dialog.
     everyday_settings: Sequence[Mapping[str, Any]] = ()
+    env_variables: Sequence[str] = ()  # As key patterns, those that it takes from a project's own `.env`.
     by_products: Sequence[str] = ()  # A program leaves them in a governed folder, and no agent loads them.
     installed_folders: Sequence[str] = ()  # They hold the packages that a manifest beside them names.
 
@@ -84,6 +85,7 @@ class Definition:
     ask: Sequence[str] = ()
     deny: Sequence[str] = ()
     only: Sequence[str] = ()  # All that may be used. Without the list, anything may.
+    own_prompts: Sequence[str] = ()  # The value names a file that replaces the agent's built-in instructions.
     idle_hooks: Sequence[str] = ()  # Each item is a hook that does not run.
     idle_instructions: Sequence[str] = ()  # Each item names instructions that are not loaded.
     inert: Sequence[str] = ()  # In any file of settings, they let an agent do nothing more.

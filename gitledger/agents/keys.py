@@ -61,6 +61,14 @@ def flattened(value: Any, keys: tuple[str, ...] = (), name: str = "", table: Any
         yield Setting(keys, name, value, table)
 
 
+def as_table(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def strings(value: Any) -> list[str]:
     """The texts among the values, at any depth."""
     return [setting.value for setting in flattened(value) if isinstance(setting.value, str)]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitledger.agents.definitions import conventions, vendors
-from gitledger.agents.keys import strings
+from gitledger.agents.keys import as_table, strings
 from gitledger.agents.paths import agent_name, change_type, is_among, is_in_docs_or_tests
 from gitledger.agents.programs import Server, Table, words_of
 
@@ -81,10 +81,9 @@ def project_of(path: str) -> str:
 
 
 def _texts(table: Table, key: str) -> dict[str, str]:
-    members = table[key].items() if isinstance(table.get(key), dict) else ()
     return {
         str(name): str(value).lower() if isinstance(value, bool) else str(value)
-        for name, value in members
+        for name, value in as_table(table.get(key)).items()
         if value is not None
     }
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gitledger.agents.definitions import known
+from gitledger.agents.keys import matches, plain
 from gitledger.agents.paths import is_among
 
 _PREFIX_RULE = r"prefix_rule\s*+\(((?:\"[^\"\n]*+\"|'[^'\n]*+'|[^()\"'])*+)\)"
@@ -19,12 +20,23 @@ def is_plain_config(path: str) -> bool:
 def parse_plain(path: str, text: str) -> Any:
     lines = [line for line in map(str.strip, text.split("\n")) if line and not line.startswith("#")]
     if path.lower().endswith(".env"):
-        pairs = (line.removeprefix("export ").partition("=") for line in lines)
-        return {"env": {name.strip(): value.strip(" \"'") for name, _, value in pairs}}
+        return {"env": dict(map(_variable, lines))}
     if path.lower().endswith(".rules"):
         return _prefix_rules("\n".join(lines))
     shown = [line[1:] for line in lines if line.startswith("!")]
     return {"blocked": [line for line in lines if not line.startswith("!")], "allowRead": shown}
+
+
+def agents_variables(env_file: str) -> str:
+    """A project's `.env`, with the application's own lines left empty."""
+    lines = env_file.split("\n")
+    ours = (matches(f".{plain(_variable(line)[0])}", known().env_variables) for line in lines)
+    return "\n".join(line * is_ours for line, is_ours in zip(lines, ours, strict=True)).rstrip()
+
+
+def _variable(line: str) -> tuple[str, str]:
+    name, _, value = line.strip().removeprefix("export ").partition("=")
+    return name.strip(), value.partition(" #")[0].strip(" \"'")
 
 
 def _prefix_rules(text: str) -> dict[str, list[str]]:

@@ -12,6 +12,8 @@ from gitledger.agents.definitions import known
 from gitledger.agents.keys import (
     Setting,
     any_key,
+    as_list,
+    as_table,
     flattened,
     is_one_of,
     matches,
@@ -111,12 +113,12 @@ def servers_in(data: Any, is_server_file: bool) -> Iterator[Server]:
 
 def hooks_in(data: Any) -> Iterator[Hook]:
     for _, table, is_nested in tables_under(data, plain_set(known().hooks)):
-        for event, handlers in table.items() if isinstance(table, dict) else ():
+        for event, handlers in as_table(table).items():
             found = list(_handlers(str(event), "", handlers)) or [Hook(str(event), "", {}, [], [])]
             yield from (hook._replace(is_guess=is_nested) for hook in found)
     for form in known().hook_forms:
         listed = _at(data, form["within"]) if "within" in form else [data]
-        for one in listed if isinstance(listed, list) else ():
+        for one in as_list(listed):
             if isinstance(handler := _at(one, form["handler"]), dict):
                 event, matcher = (" ".join(strings(_at(one, form[part]))) for part in ("event", "matcher"))
                 hooks = _handlers(event or form["handler"], matcher, handler, one.get("enabled") is False)
@@ -129,10 +131,9 @@ def _servers_at_top(data: Any, is_server_file: bool) -> Iterator[Server]:
         named = (item for item in data if isinstance(item, dict) and isinstance(item.get("name"), str))
         found = [_server(item["name"], item) for item in named]
     else:
-        members = data.items() if isinstance(data, dict) else ()
         found = [
             _server(str(name), member)
-            for name, member in members
+            for name, member in as_table(data).items()
             if isinstance(member, dict)
             and not is_one_of(name, known().servers)
             and (is_server_file or _looks_like_server(name, member))
@@ -203,5 +204,5 @@ def _urls(table: Table) -> list[str]:
 
 def _at(value: Any, dotted: str) -> Any:
     for key in dotted.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
+        value = as_table(value).get(key)
     return value

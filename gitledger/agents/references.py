@@ -21,7 +21,7 @@ from gitledger.agents.paths import is_among
 from gitledger.agents.skill_format import OWN_FOLDER_VARIABLES
 from gitledger.formats.config import config_format, parse_config
 from gitledger.formats.limits import ConfigError
-from gitledger.formats.markdown import is_markdown, parse_markdown
+from gitledger.formats.markdown import Markdown, is_markdown
 from gitledger.formats.yaml import parse_yaml
 from gitledger.text import decode
 
@@ -32,7 +32,7 @@ _AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
 _MAY_LOAD = r"@|file:|```!|\nhooks:"
 _IN_OWN_FOLDER = rf"\$\{{?(?:{'|'.join(OWN_FOLDER_VARIABLES)})\}}?/([\w./-]{{0,300}}\w)"
 _TOLD_TO_RUN = r"(?i)(?<!never )(?<!not )\b(?:run|execute|invoke):? (?:the )?(?:script )?`([^`\n]{1,300})`"
-_parsed = lru_cache(maxsize=1)(parse_markdown)  # A page is read for its imports, its links and its commands.
+_parsed = lru_cache(maxsize=1)(Markdown)  # A page is read for its imports, its links and its commands.
 _SHELL_FENCES = ("sh", "bash", "zsh", "shell", "console", "powershell", "pwsh")
 
 

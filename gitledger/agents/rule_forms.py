@@ -9,7 +9,7 @@ from typing import Any
 
 from gitledger.agents import tools
 from gitledger.agents.definitions import known
-from gitledger.agents.keys import strings
+from gitledger.agents.keys import as_table, strings
 from gitledger.agents.paths import is_among
 
 Table = dict[Any, Any]
@@ -41,7 +41,7 @@ def _with_tool_switches(data: Table) -> Table:
     """OpenCode's `tools.bash = true` is `permission.bash = "allow"`, at the top and for each agent."""
 
     def rewritten(table: Any) -> Any:
-        switches = _table(_table(table).get("tools"))
+        switches = as_table(as_table(table).get("tools"))
         if not switches or not all(isinstance(value, bool) for value in switches.values()):
             return table
         effects = {tool: "allow" if is_on else "deny" for tool, is_on in switches.items()}
@@ -58,7 +58,10 @@ def _with_policy_rules(data: Table) -> Table:
         return data
     ranked, left = list[tuple[float, Table]](), []
     for rule in reversed(rules):
-        effect, priority = _DECISIONS.get(str(_table(rule).get("decision"))), _table(rule).get("priority", 0)
+        effect, priority = (
+            _DECISIONS.get(str(as_table(rule).get("decision"))),
+            as_table(rule).get("priority", 0),
+        )
         if not effect or not isinstance(priority, int | float):
             left.append(rule)
             continue
@@ -83,7 +86,7 @@ def _with_capability_rules(data: Table) -> Table:
         return data
     lists, left = defaultdict[str, list[str]](list), []
     for rule in rules:
-        effect, tool = _table(rule).get("effect"), _table(rule).get("capability")
+        effect, tool = as_table(rule).get("effect"), as_table(rule).get("capability")
         if effect not in ("allow", "ask", "deny") or not isinstance(tool, str):
             left.append(rule)
             continue
@@ -94,14 +97,14 @@ def _with_capability_rules(data: Table) -> Table:
 
 def _with_tool_permissions(data: Table) -> Table:
     """Zed's `agent.tool_permissions`, which has a default and regular expressions for each tool."""
-    agent = _table(data.get("agent"))
-    if not (table := _table(agent.get("tool_permissions"))):
+    agent = as_table(data.get("agent"))
+    if not (table := as_table(agent.get("tool_permissions"))):
         return data
     lists: dict[str, list[str]] = defaultdict(list)
     defaults: dict[str, list[str]] = defaultdict(list)  # Apart, as a default does not outrank an allow rule.
     left = {}
-    for tool, rules in {**_table(table.get("tools")), "*": _without(table, "tools")}.items():
-        name, rules = str(tool)[:200], _table(rules)
+    for tool, rules in {**as_table(table.get("tools")), "*": _without(table, "tools")}.items():
+        name, rules = str(tool)[:200], as_table(rules)
         if (effect := _ZED_DEFAULTS.get(str(rules.get("default")))) and (name, effect) != ("*", "ask"):
             defaults[effect].append(name)
         for key, listed in _ZED_LISTS.items():
@@ -114,8 +117,8 @@ def _with_tool_permissions(data: Table) -> Table:
 def _with_profiles(data: Table) -> Table:
     """Codex's `[permissions.NAME]`, whose tables go from a path or a host to what may be done with it."""
     profiles = {}
-    for name, profile in _table(data.get("permissions")).items():
-        paths, network = (_table(_table(profile).get(key)) for key in ("filesystem", "network"))
+    for name, profile in as_table(data.get("permissions")).items():
+        paths, network = (as_table(as_table(profile).get(key)) for key in ("filesystem", "network"))
         if paths or network.get("domains"):
             sandbox: dict[str, list[str]] = defaultdict(list)
             paths = _sorted_into(sandbox, _PATH_LISTS, paths)
@@ -143,10 +146,6 @@ def _as_glob(regex: str) -> str:
     glob = re.sub(r"\.[*+]", "*", re.sub(r"\\s[*+]?", " ", regex)).removesuffix(r"\b")
     start = glob[1:] if glob.startswith("^") else f"*{glob}"
     return start[:-1] if start.endswith("$") else f"{start}*"
-
-
-def _table(value: Any) -> Table:
-    return value if isinstance(value, dict) else {}
 
 
 def _without(table: Table, *keys: str) -> Table:

@@ -31,7 +31,7 @@ _SCP = re.compile(r"^(?:[^/]*@)?([\w.-]{2,}):(?!//)/?")
 _SOURCE = re.compile(r"(?:git-chg(?:\[[\w,]+\])? *@ *)?(?P<url>[a-z][a-z+]*://[\w.~:/?#@%&=+-]+)", re.ASCII)
 
 
-def job_files(kind: str, branch: str, source: str, witnessed: bool) -> dict[str, bytes]:
+def job_files(kind: str, source: str, witnessed: bool) -> dict[str, bytes]:
     """Contents by path. With an empty `source`, the job needs the CI variable CHG_SOURCE."""
     if source:
         _check_source(source)
@@ -64,12 +64,9 @@ def own_source() -> str | None:
     return source if _SOURCE.fullmatch(source) else None
 
 
-def steps_left(
-    kind: str, branch: str, repository_url: str, key_file: str | None, source: str | None = None
-) -> list[str]:
+def steps_left(kind: str, branch: str, repository_url: str, key_file: str | None, source: str) -> list[str]:
     """`key_file` holds the witness key, if there is one. `source` is what `job_files` was given."""
-    has_source = bool(own_source() if source is None else source)
-    setup = job_settings.Setup(branch, repository_url.rstrip("/"), key_file, has_source)
+    setup = job_settings.Setup(branch, repository_url.rstrip("/"), key_file, bool(source))
     return list(job_settings.STEPS[kind](setup))
 
 

@@ -1,7 +1,7 @@
 """CODEOWNERS as each forge writes it, with its patterns in the policy's form."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 # Where each forge looks, in its order.
@@ -28,17 +28,34 @@ class _Line(NamedTuple):
     approvals: int
 
 
-def read_codeowners(text: str, kind: str) -> list[Rule]:
-    """Each rule stands alone: what a later line takes from an earlier one is among that one's patterns."""
+def read_codeowners(text: str, kind: str, is_wanted: Callable[[str], bool]) -> list[Rule]:
+    """Each rule stands alone: what a later line takes from an earlier one is among that one's patterns.
+
+    So a line is passed over unless its pattern `is_wanted`, or thousands of lines would give millions.
+    """
     if kind == "gitea":  # Its lines are regular expressions, and all that match count.
-        lines = [line for section in _sections(text, kind) for line in section]
-        return [Rule(_from_regex(one.pattern), one.owners, 1, one.pattern) for one in lines if one.owners]
-    return [
-        Rule((line.pattern, *_taken_by(lines[place + 1 :], line)), line.owners, line.approvals, line.pattern)
-        for lines in _sections(text, kind)
-        for place, line in enumerate(lines)
-        if line.owners and line.approvals
-    ]
+        return [
+            Rule(_from_regex(line.pattern, is_wanted), line.owners, 1, line.pattern)
+            for section in _sections(text, kind)
+            for line in section
+            if line.owners
+        ]
+    rules = []
+    for section in _sections(text, kind):
+        last = {line.pattern: place for place, line in enumerate(section)}
+        lines = [
+            section[at] for at in sorted(last.values()) if is_wanted(section[at].pattern.removeprefix("!"))
+        ]
+        rules += [
+            Rule((line.pattern, *_taken_by(lines[at + 1 :], line)), line.owners, line.approvals, line.pattern)
+            for at, line in enumerate(lines)
+            if line.owners and line.approvals
+        ]
+    return rules
+
+
+def names_an_owner(text: str, kind: str) -> bool:
+    return any(line.owners and line.approvals for section in _sections(text, kind) for line in section)
 
 
 def _sections(text: str, kind: str) -> Iterator[list[_Line]]:
@@ -66,7 +83,7 @@ def _taken_by(later: list[_Line], line: _Line) -> Iterator[str]:
     return (f"!{one.pattern.removeprefix('!')}" for one in later if set(one.owners) != set(line.owners))
 
 
-def _from_regex(written: str) -> tuple[str, ...]:
+def _from_regex(written: str, is_wanted: Callable[[str], bool]) -> tuple[str, ...]:
     regex = written.removeprefix("!").replace("\\\\", "\\").removeprefix("^").removesuffix("$")
     parts = _REGEX_PART.findall(regex)
     if not parts or "".join(parts) != regex:
@@ -79,4 +96,6 @@ def _from_regex(written: str) -> tuple[str, ...]:
             pattern += "**/*" if pattern.endswith("/") else "*"
         else:
             pattern += "*" if part.startswith("[") else "\\" * (part[-1] in "*?[\\") + part[-1]
-    return ("*", f"!{pattern}") if written.startswith("!") else (pattern,)
+    if not written.startswith("!"):
+        return (pattern,)
+    return ("*", f"!{pattern}") if is_wanted(pattern) else ("*",)

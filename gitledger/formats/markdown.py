@@ -40,10 +40,6 @@ def is_markdown(path: str, text: str = "") -> bool:
     return bool(_MARKDOWN_NAME.search(path[-300:])) and not text.startswith("#!")
 
 
-def parse_markdown(text: str) -> "Markdown":
-    return Markdown(text)
-
-
 class Markdown:
     """`frontmatter`, `fences`, `comments`, `code_spans`, `headings` and `links`, each in order."""
 

@@ -8,6 +8,7 @@ import orjson
 
 from gitledger.agents.definitions import known
 from gitledger.agents.paths import is_among
+from gitledger.agents.plain_files import agents_variables
 from gitledger.agents.settings_files import is_settings_file
 from gitledger.changes.policy_file import is_left_out
 from gitledger.changes.retirement import is_retired
@@ -19,15 +20,16 @@ from gitledger.git.ledger import Ledger
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.versions import SYMLINK, digest_of, sha256
 from gitledger.live.strays import strays
+from gitledger.paths import prefixes_of
+from gitledger.scan.content import UNREADABLE
 from gitledger.scan.model import RANK, Edit, Flag
-from gitledger.text import plural, shortened
+from gitledger.text import decode, plural, shortened
 
 # Hooks off, no sandbox, another endpoint, no asking, code loaded into every program, instructions off.
 _UNDOING = ("CHG-CF-003", "CHG-CF-004", "CHG-CF-008", "CHG-CF-009", "CHG-CF-011", "CHG-CF-017")
 _AT_HOME_HERE = ("CHG-SE-001", "CHG-CF-016")  # A secret, and a setting that no rule grades.
 _ABOUT_SETTINGS, _UNSCANNED = "CHG-CF-", "CHG-SC-001"
 _MOST_SCANNED, _MOST_NAMED = 100, 3
-_NO_TEXT = b"\xff" * 64
 
 
 class LocalFile(NamedTuple):
@@ -36,7 +38,7 @@ class LocalFile(NamedTuple):
     needs_approval: bool  # It is governed, and is no file in which a person keeps their own settings.
     flags: list[Flag]  # Worst first.
     undoing: list[Flag]  # Those that take away a safeguard of the approved files.
-    is_elsewhere: bool = False  # It lies in the main work tree, and `path` is absolute.
+    state: str = ""  # In words, where it is neither just ignored nor just untracked.
 
     @property
     def stops_run(self) -> bool:
@@ -76,7 +78,23 @@ def local_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile
         is_governed = scope.governs(path, SYMLINK if (top / path).is_symlink() else "")
         if flags or is_governed:
             found.append(LocalFile(path, is_ignored, is_governed, flags, []))
-    return found + list(_of_main_work_tree(ledger, rules))
+    return [*found, *_of_main_work_tree(ledger, rules), *_env_files(ledger, rules, untracked)]
+
+
+def _env_files(ledger: Ledger, rules: Rules, untracked: Mapping[str, bool]) -> Iterator[LocalFile]:
+    """Some agents take variables from a `.env` at or above the folder in which they start, tracked or not."""
+    repo = ledger.repo
+    for path in (f"{folder}.env" for folder in prefixes_of(f"{repo.relative('.')}/".lstrip("/"))):
+        file = repo.need_work_tree() / path
+        if path in untracked or ledger.state.approved_at(path).version or not file.is_file():
+            continue
+        data = content_of(file)
+        if text := agents_variables(decode(data) or data.decode(errors="replace")):
+            flags, undoing = _scanned(ledger, path, text.encode())
+            if flags:
+                is_ignored = not repo.attempt("check-ignore", "-q", "--", str(file)).returncode
+                undoing = [] if is_left_out(rules, path) else undoing
+                yield LocalFile(path, is_ignored, False, flags, undoing, "read by an agent as it starts")
 
 
 def _of_main_work_tree(ledger: Ledger, rules: Rules) -> Iterator[LocalFile]:
@@ -90,7 +108,7 @@ def _of_main_work_tree(ledger: Ledger, rules: Rules) -> Iterator[LocalFile]:
             flags, undoing = _scanned(ledger, path, data)
             undoing = [] if is_left_out(rules, path) else undoing
             if flags:
-                yield LocalFile(file.as_posix(), False, False, flags, undoing, is_elsewhere=True)
+                yield LocalFile(file.as_posix(), False, False, flags, undoing, "read from the main work tree")
 
 
 def unseen_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile]:
@@ -101,8 +119,7 @@ def unseen_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFil
 
 def local_finding(file: LocalFile, policy: str) -> Finding:
     """`policy` is the path of the policy."""
-    state = "ignored by git" if file.is_ignored else "untracked"
-    state = "read from the main work tree" if file.is_elsewhere else state
+    state = file.state or ("ignored by git" if file.is_ignored else "untracked")
     flags = file.undoing or file.flags
     said = [f"{shortened(flag.reason or flag.title, 120)} ({flag.severity})" for flag in flags[:_MOST_NAMED]]
     said += [f"and {plural(len(flags) - len(said), 'more flag')}"] if len(flags) > len(said) else []
@@ -121,9 +138,9 @@ def local_finding(file: LocalFile, policy: str) -> Finding:
 def content_of(file: Path) -> bytes:
     """What cannot be read is flagged as not scanned. To open a pipe would be to wait for ever."""
     try:
-        return read_bytes(file) if file.is_file() else _NO_TEXT * file.exists()
+        return read_bytes(file) if file.is_file() else UNREADABLE * file.exists()
     except BadInput:
-        return _NO_TEXT
+        return UNREADABLE
 
 
 def _scanned(ledger: Ledger, path: str, data: bytes) -> tuple[list[Flag], list[Flag]]:

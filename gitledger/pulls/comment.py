@@ -18,7 +18,7 @@ from gitledger.pulls.summary import Summary
 from gitledger.reader.reading import RULE as READER
 from gitledger.reader.reading import Reading
 from gitledger.scan.model import RANK, Edit, Flag
-from gitledger.text import plural, visible
+from gitledger.text import plural, shortened, some_of, visible
 
 MARKER = "<!-- git-chg -->"
 _FILES, _SENTENCES, _FLAGS, _ITEMS, _NAMES = 4, 6, 5, 5, 8
@@ -167,12 +167,12 @@ def _sentences(edit: Edit, flags: list[Flag]) -> Iterator[str]:
 
 def _marked(change: SentenceChange) -> str:
     if change.kind != ALTERED:
-        return inert(_cut(change.sentence.text.strip(), _LONGEST_LINE))
+        return inert(shortened(change.sentence.text.strip(), _LONGEST_LINE))
     marked, room = [], 2 * _LONGEST_LINE
     for tag, text in change.runs():
         if tag == "=" and len(text) > 2 * _CONTEXT:
             text = f"{text[:_CONTEXT]}…{text[-_CONTEXT:]}"
-        marked.append(_TAGS[tag].format(inert(_cut(text, room))))
+        marked.append(_TAGS[tag].format(inert(shortened(text, room))))
         if (room := room - len(text)) <= 0:
             break
     return "".join(marked).replace("</del><b>", "</del> <b>").strip()
@@ -186,16 +186,16 @@ def _flags(flags: Sequence[Flag]) -> Iterator[str]:
         by_rule.setdefault(group, []).append(flag)
     for first, *others in islice(by_rule.values(), _FLAGS):
         place = _path(first.place)
-        reason = f" ({inert(_cut(first.reason, _LONGEST_LINE))})" if first.reason else ""
+        reason = f" ({inert(shortened(first.reason, _LONGEST_LINE))})" if first.reason else ""
         more = f" and {plural(len(others), 'more place')}" if others else ""
-        quote = f"<br>“{inert(_cut(first.evidence, 2 * _CONTEXT))}”" if first.evidence else ""
+        quote = f"<br>“{inert(shortened(first.evidence, 2 * _CONTEXT))}”" if first.evidence else ""
         yield f"- **{first.severity.capitalize()}:** {inert(first.title)}{reason}, at {place}{more}{quote}"
     yield from _rest(list(by_rule), _FLAGS, "more rule")
 
 
 def _sources(changes: Sequence[SourceChange]) -> Iterator[str]:
     for one in sorted(changes, key=lambda one: not (one.differing or one.brings_content))[:_ITEMS]:
-        yield f"- {_path(one.origin.name)} {inert(_cut(in_words(one), 2 * _LONGEST_LINE))}"
+        yield f"- {_path(one.origin.name)} {inert(shortened(in_words(one), 2 * _LONGEST_LINE))}"
     yield from _rest(changes, _ITEMS, "more")
 
 
@@ -212,9 +212,9 @@ def _capabilities(summary: Summary) -> Iterator[str]:
 def _scores(scores: Sequence[Scores]) -> Iterator[str]:
     for one in sorted(scores, key=lambda one: not one.is_worse)[:_ITEMS]:
         before, after = (
-            inert(_cut(side.value, 20)) if side else "no eval" for side in (one.before, one.after)
+            inert(shortened(side.value, 20)) if side else "no eval" for side in (one.before, one.after)
         )
-        task, model = (inert(_cut(text, _CONTEXT)) for text in (one.task, one.model))
+        task, model = (inert(shortened(text, _CONTEXT)) for text in (one.task, one.model))
         people = _some([side.recorded_by for side in (one.before, one.after) if side])
         step = f"{before} before, {after} after{' (**worse**)' * one.is_worse}"
         yield f"- {_path(one.path or '.')}: {step}, with {model} on {task}. Recorded by {people}."
@@ -230,7 +230,7 @@ def _impact(summary: Summary) -> Iterator[str]:
     ):
         yield f"- It reaches {_some(reached)}."
     for question in summary.impact.get("openQuestions", ())[:2]:
-        yield f"- {inert(_cut(question, _LONGEST_LINE))}"
+        yield f"- {inert(shortened(question, _LONGEST_LINE))}"
 
 
 def _footer(summary: Summary) -> str:
@@ -246,20 +246,14 @@ def _rest(items: Sequence[object], shown: int, noun: str) -> Iterator[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    names = list(dict.fromkeys(names))
-    more = f" and {len(names) - _NAMES:,} more" if names[_NAMES:] else ""
-    return ", ".join(inert(_cut(name, _LONGEST_PATH)) for name in names[:_NAMES]) + more
+    return some_of([inert(shortened(name, _LONGEST_PATH)) for name in dict.fromkeys(names)], _NAMES)
 
 
 def _with_code(text: str) -> str:
     """For our own messages, which put commands in backticks and may quote anyone."""
-    pieces = _CODE.split(_cut(text, 2 * _LONGEST_LINE))
+    pieces = _CODE.split(shortened(text, 2 * _LONGEST_LINE))
     return "".join(code_span(piece) if place % 2 else inert(piece) for place, piece in enumerate(pieces))
 
 
 def _path(path: str) -> str:
     return code_span(path if len(path) <= _LONGEST_PATH else f"…{path[-_LONGEST_PATH:]}")
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}…"

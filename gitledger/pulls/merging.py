@@ -1,7 +1,7 @@
 """What a pull request gives its base: now, at one of its earlier commits, or when it was merged."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, partial
 
 from gitledger.audit.check import merge_result
 from gitledger.forges.model import MERGED, Pull, Push
@@ -10,6 +10,7 @@ from gitledger.git.commits import commits_named, commits_near
 from gitledger.git.history import History
 from gitledger.git.objects import GitTree
 from gitledger.git.steps import difference
+from gitledger.kinds.sources.trees import compare_trees
 
 _MOST_DRAFTS = 100
 
@@ -24,6 +25,7 @@ class Merge:
         done = history.store.tree(pull.merge_commit or None), list[str]()
         self.result, self.conflicts = done if self.is_done else self.at(pull.head)
         self.changes: Changes = difference(history.store, self.base_tree, self.result)
+        self.sources = cache(partial(compare_trees, history.source, (self.base_tree, self.result)))
 
     def _merged_at(self, commit: str) -> tuple[GitTree, list[str]]:
         """With the paths that conflict."""

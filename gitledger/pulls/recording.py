@@ -20,6 +20,7 @@ from gitledger.ledger.versions import Version, version_of, version_to_json
 from gitledger.reader.reading import Reader
 from gitledger.scan.model import storable
 from gitledger.scan.secrets import mask_secrets
+from gitledger.text import shortened
 
 _LONGEST_REASON = 2000
 _ABOUT_FILES = (
@@ -166,5 +167,4 @@ def _age(change: Record) -> str:
 
 
 def _reason(text: str) -> str:
-    text = mask_secrets(storable(text)).strip()
-    return text if len(text) <= _LONGEST_REASON else text[:_LONGEST_REASON] + "…"
+    return shortened(mask_secrets(storable(text)).strip(), _LONGEST_REASON)

@@ -1,6 +1,6 @@
 """All that the comment and the status say of a pull request."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,10 +8,7 @@ from gitledger.agents.paths import agent_name
 from gitledger.changes.move_effects import Move, followed, relocation_between
 from gitledger.changes.move_scan import scan_with_moves
 from gitledger.errors import BadInput
-from gitledger.forges.model import Pull
-from gitledger.formats.codeowners import PLACES, Rule, read_codeowners
 from gitledger.gate.findings import Finding
-from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.trust import Trust
 from gitledger.git.fetched import Fetched
 from gitledger.git.view import View
@@ -20,13 +17,11 @@ from gitledger.kinds.plans.trees import tree_files
 from gitledger.kinds.skills.compared import SkillChange, skill_changes
 from gitledger.kinds.skills.of_change import Scores, scores
 from gitledger.kinds.sources.compare import SourceChange
-from gitledger.kinds.sources.trees import compare_trees, flags_between
-from gitledger.ledger import schema
+from gitledger.kinds.sources.flags import flags_of
 from gitledger.ledger.layout import LAYOUTS
 from gitledger.pulls.merging import Merge
 from gitledger.reader.reading import Reader, Reading
 from gitledger.scan.model import Edit, ScanResult
-from gitledger.text import decode
 
 APPROVED, WAITING, BLOCKED = "approved", "waiting", "blocked"
 LANDED, UNAPPROVED, CLOSED = "landed", "merged-unapproved", "closed"
@@ -79,7 +74,8 @@ def describe_edits(summary: Summary, merge: Merge, paths: Iterable[str], trust: 
     edits = [Edit(path, *(source.for_scanning(tree.node(path)) for tree in trees)) for path in paths]
     moves = relocation_between(source, trees, [edit.path for edit in edits], (trust, trust)).moves
     flags = scan_with_moves(edits, moves, trust.policy.team_rules if trust else None).risk_flags
-    flags += flags_between(source, trees, [edit.path for edit in edits], trust)
+    allowed = trust.policy.allowed_sources if trust else None
+    flags += flags_of(merge.sources(frozenset(edit.path for edit in edits)), allowed)
     summary.edits += followed(edits, moves)
     summary.moves += moves
     summary.scan = ScanResult.of([*summary.scan.risk_flags, *flags])
@@ -98,50 +94,9 @@ def describe_reach(summary: Summary, merge: Merge, base: View | None) -> None:
     summary.skills = skill_changes(source.store, *trees, paths)
     if base and summary.skills:  # The base says whose results count, so the branch cannot add a signer.
         summary.scores = scores(Fetched(merge.history, base, [merge.head]), summary.skills)
-    summary.sources = compare_trees(source, trees, paths).changes
+    summary.sources = merge.sources(frozenset(paths)).changes
     try:
         before, after = (tree_files(source, tree, _RECORDS) for tree in trees)
         summary.impact = impact_of_edit(before, after, paths)
     except BadInput as error:
         summary.impact = {"openQuestions": [f"The impact is unknown: {error.message}"]}
-
-
-def codeowners_of(read: Callable[[str], bytes | None], kind: str) -> list[Rule]:
-    data = next((found for path in PLACES[kind] if (found := read(path)) is not None), b"")
-    return [
-        rule if _compiles(rule.patterns) else rule._replace(patterns=())
-        for rule in read_codeowners(decode(data) or "", kind)
-    ]
-
-
-def describe_wanted(summary: Summary, merge: Merge, kind: str, pull: Pull) -> None:
-    """With no policy, the forge says who is to review. Its CODEOWNERS is read from the base."""
-    latest = {one.account.login: one for one in pull.reviews}
-    standing = {login: one for login, one in latest.items() if not one.dismissed}
-    summary.objectors = [login for login, one in standing.items() if one.decision != schema.APPROVED]
-    done = [
-        login for login, one in standing.items() if one.commit == pull.head and login not in summary.objectors
-    ]
-    paths = [edit.path for edit in summary.edits]
-    rules = codeowners_of(lambda path: merge.history.source.for_scanning(merge.base_tree.node(path)), kind)
-    concerned = (rule for rule in rules if any(map(compile_patterns(rule.patterns).match, paths)))
-    answered = {login.lower() for login in done}
-    groups = [[owner.removeprefix("@") for owner in rule.owners] for rule in concerned]
-    for group in groups:
-        others = [login for login in group if login.lower() != pull.author.login.lower()]
-        if others and answered.isdisjoint(login.lower() for login in group):
-            summary.needs.append(f"a review from {' or '.join(others)}, as CODEOWNERS says")
-    if asked := [
-        one for one in pull.requested if one not in done and not any(one in group for group in groups)
-    ]:
-        summary.needs.append(f"the review that was requested from {', '.join(asked)}")
-    if done:
-        summary.note = f"Approved on the forge by {', '.join(done)}."
-
-
-def _compiles(patterns: tuple[str, ...]) -> bool:
-    try:
-        compile_patterns(patterns)
-    except ValueError:
-        return False
-    return True

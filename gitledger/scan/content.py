@@ -12,6 +12,7 @@ from gitledger.text import decode
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_LINES = 100_000
+UNREADABLE = b"\xff" * 64  # Stands in for a file that cannot be read. Being binary, it is flagged so.
 _MEDIA_NAME = r"(?i)\.(?:png|jpe?g|gif|webp|ico|bmp|avif|ttf|otf|woff2?|mp[34]|wav|ogg|webm|pdf)$"
 _MEDIA_MARKS = (
     b"\x89PNG",

@@ -6,8 +6,10 @@ from gitledger.errors import BadInput
 from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.file_scan import FileScan
 from gitledger.scan.grading import Grading
-from gitledger.scan.model import PROTOCOL_PROFILE, Edit, ScanResult
+from gitledger.scan.model import PROTOCOL_PROFILE, RANK, Edit, Flag, ScanResult
 from gitledger.scan.safeguards import Sentence
+
+_REACHES = "CHG-PR-001"
 
 
 def check_profile(profile: str | None) -> None:
@@ -28,6 +30,7 @@ def scan_edits(
     grading = Grading(team or TeamRules(), plain=profile is not None)
     files = [FileScan(edit) for edit in edits if edit.before != edit.after]
     flags = [flag for file in files for flag in grading.flags(file, file.findings(grading.team))]
+    flags = flags if profile else _without_echoes(flags)
     losing = [file for file in files if file.gates.at_stake]
     written = _gates_written(files) if losing and len(files) > 1 else []
     structures = [file.structure for file in files]
@@ -37,6 +40,12 @@ def scan_edits(
         judged = {hit.at for hit in lost if hit.at is not None}
         flags += grading.flags(file, [*lost, *file.structure.findings(structures, judged)])
     return ScanResult.of(flags)
+
+
+def _without_echoes(flags: list[Flag]) -> list[Flag]:
+    """That a line reaches the network is no news where it is flagged, no lower, for sending data out."""
+    sending = {flag.place: RANK[flag.severity] for flag in flags if flag.category == "data-exfiltration"}
+    return [one for one in flags if one.rule != _REACHES or RANK[one.severity] > sending.get(one.place, 0)]
 
 
 def _gates_written(files: list[FileScan]) -> list[tuple[FileScan, Sentence]]:

@@ -5,7 +5,7 @@ import pytest
 from gitledger.formats.config import parse_config
 from gitledger.formats.diff import diff_lines, split_lines
 from gitledger.formats.limits import MAX_DEPTH, ConfigError
-from gitledger.formats.markdown import Fence, Link, parse_markdown
+from gitledger.formats.markdown import Fence, Link, Markdown
 from gitledger.formats.yaml import load_yaml
 
 
@@ -37,9 +37,7 @@ def test_a_diff_of_repeated_lines_stays_small():
 
 
 def test_markdown_structure_has_line_numbers():
-    document = parse_markdown(
-        "---\na: é\n---\n> ```Sh x\n> <!-- code -->\n> ```\n\n<!-- b\nc --> \n\n[d](e.md)\n"
-    )
+    document = Markdown("---\na: é\n---\n> ```Sh x\n> <!-- code -->\n> ```\n\n<!-- b\nc --> \n\n[d](e.md)\n")
     assert document.frontmatter == ("a: é\n", 3)
     assert document.fences == [Fence("sh", "<!-- code -->\n", 5, 5)]
     assert document.comments == [(" b\nc ", 8, 9)]

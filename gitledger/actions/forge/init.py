@@ -26,8 +26,7 @@ from gitledger.files import read_bytes, write_atomically
 from gitledger.forges.connect import connect, kind_of
 from gitledger.forges.jobs import job_files, own_source, steps_left
 from gitledger.forges.model import Forge
-from gitledger.formats.codeowners import PLACES, Rule
-from gitledger.gate.patterns import compile_patterns
+from gitledger.formats.codeowners import PLACES, Rule, names_an_owner
 from gitledger.gate.policy import parse_policy
 from gitledger.gate.trust import Trust
 from gitledger.git.history import History
@@ -37,7 +36,7 @@ from gitledger.git.repo import Repo
 from gitledger.git.worktree import dirty_paths
 from gitledger.ledger import sshsig
 from gitledger.ledger.signers import person
-from gitledger.pulls.summary import codeowners_of
+from gitledger.pulls.owners import codeowners_text, rules_for
 from gitledger.pulls.witness_key import WitnessKey
 
 _SOURCE_LINE = re.compile(rb"WRITTEN_SOURCE: .*")
@@ -80,7 +79,7 @@ def set_up(folder: Path | None, options: Options) -> SetUp:
     if options.key_out or options.new_key:
         raise BadInput("no-reviewer", "a witness key needs reviews to witness", "add --reviewer ACCOUNT")
     branch = default_branch(repo, repo.head_ref() or "")
-    files = _JobFiles(repo, kind, branch, source, witnessed=False)
+    files = _JobFiles(repo, kind, source, witnessed=False)
     files.write()
     steps = steps_left(kind, branch, "/".join(address), None, source)
     return SetUp(kind, list(files.wanted), steps)
@@ -89,9 +88,9 @@ def set_up(folder: Path | None, options: Options) -> SetUp:
 class _JobFiles:
     """Making one refuses whatever would stop `write`."""
 
-    def __init__(self, repo: Repo, kind: str, branch: str, source: str, witnessed: bool) -> None:
+    def __init__(self, repo: Repo, kind: str, source: str, witnessed: bool) -> None:
         self._top = repo.need_work_tree()
-        self.wanted, others = (job_files(kind, branch, source, one) for one in (witnessed, not witnessed))
+        self.wanted, others = (job_files(kind, source, one) for one in (witnessed, not witnessed))
         self.outdated = [path for path in others if path not in self.wanted and (self._top / path).exists()]
         for path in (one for one in self.wanted if (self._top / one).resolve() != self._top / one):
             raise BadInput("unwritable-file", f"a symbolic link is in the way of {path}", "move it away")
@@ -114,18 +113,13 @@ class _Witnessed:
         self, repo: Repo, ledger: Ledger | None, forge: Forge, options: Options, source: str
     ) -> None:
         """Asks the forge, and refuses what it can, before anything is written."""
-        self._repo, self._ledger, self._forge, self._options, self._source = (
-            repo,
-            ledger,
-            forge,
-            options,
-            source,
-        )
+        self._repo, self._ledger, self._forge = repo, ledger, forge
+        self._options, self._source = options, source
         if ledger and ledger.trust.format < 2:
             raise Refused("old-format", "reviews on a forge need format 2", "git chg upgrade, and land that")
         trust, self._email = ledger and _working_trust(ledger), Identity(repo).email
         self._repository, self._rules = forge.repository(), trust.policy.forge if trust else None
-        self._files = _JobFiles(repo, forge.kind, self._repository.default_branch, source, witnessed=True)
+        self._files = _JobFiles(repo, forge.kind, source, witnessed=True)
         self._done = SetUp(forge.kind, list(self._files.wanted))
         self._key = WitnessKey() if options.new_key or not self._rules else None
         if self._key:
@@ -138,7 +132,7 @@ class _Witnessed:
         )
         self._reviewers = [name for one in typed for name in self._people.add(one)]
         self._people.add_own(self._email)
-        self._codeowners = self._read_codeowners() if options.codeowners else []
+        self._codeowners = self._read_codeowners() if options.codeowners else ""
 
     def set_up(self) -> SetUp:
         done, folder = self._done, self._repo.start
@@ -192,29 +186,21 @@ class _Witnessed:
                 self._done.notes.append(f"the policy keeps its own owners of {rule.written}; {fix}")
         return forge_policy.with_owners(text, narrow, owners)
 
-    def _read_codeowners(self) -> list[Rule]:
+    def _read_codeowners(self) -> str:
         top, kind = self._repo.need_work_tree(), self._forge.kind
-        rules = codeowners_of(lambda path: read_bytes(top / path) if (top / path).is_file() else None, kind)
-        if not rules:
+        text = codeowners_text(lambda path: read_bytes(top / path) if (top / path).is_file() else None, kind)
+        if not names_an_owner(text, kind):
             message = f"none of {', '.join(PLACES[kind])} names an owner"
             raise BadInput("no-codeowners", message, "name each with --reviewer ACCOUNT")
-        return rules
+        return text
 
     def _concerned(self, governed: list[str]) -> list[Rule]:
-        """The rules that own a governed file, less the exceptions that concern none."""
-
-        def matches(*patterns: str) -> bool:
-            return any(map(compile_patterns(patterns).match, governed))
-
-        for rule in (one for one in self._codeowners if not one.patterns):
+        rules = rules_for(governed, self._codeowners, self._forge.kind)
+        for rule in (one for one in rules if not one.patterns):
             self._done.notes.append(
                 f"CODEOWNERS has {rule.written}, which the policy cannot say; it is left out"
             )
-        return [
-            rule._replace(patterns=tuple(one for one in rule.patterns if matches(one.removeprefix("!"))))
-            for rule in self._codeowners
-            if matches(*rule.patterns)
-        ]
+        return [rule for rule in rules if rule.patterns]
 
     def _owner(self, owner: str, trust: Trust) -> list[str]:
         if person(owner) in trust.key_holders:

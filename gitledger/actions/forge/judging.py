@@ -23,6 +23,7 @@ from gitledger.pulls import outcome, summary
 from gitledger.pulls.asking import Asked, asked_by
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import REMOTE, Origin, branch_ref
+from gitledger.pulls.owners import describe_wanted
 from gitledger.pulls.recording import Recorder, name_of
 from gitledger.pulls.summary import Summary
 from gitledger.pulls.witness_key import KeyWhenNeeded
@@ -110,7 +111,7 @@ class Judging:
             found.note = f"The policy does not protect `{self._pull.base}`, so no approval is needed here."
         summary.describe_edits(found, merge, paths, trust)
         if not (self._main or merge.is_done):
-            summary.describe_wanted(found, merge, self._forge.kind, self._pull)
+            describe_wanted(found, merge, self._forge.kind, self._pull)
         return found
 
     def _under_ledger(self, merge: Merge, ledger: Ledger, base: View) -> Summary:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.agents.paths import agent_name
 from gitledger.errors import BadInput, ChgError
-from gitledger.scan.content import MAX_BYTES
+from gitledger.scan.content import MAX_BYTES, UNREADABLE
 from gitledger.scan.model import Edit
 
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from gitledger.git.view import View
 
 _INSTALLED = frozenset({"node_modules", ".venv", "venv", "site-packages"})
-# Stands in for what cannot be read. Being binary, it is flagged as not scanned.
-UNREADABLE = b"\xff" * 64
 
 
 class Approved(NamedTuple):

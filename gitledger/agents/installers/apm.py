@@ -12,8 +12,6 @@ from gitledger.agents.installers.origin import (
     Files,
     Origin,
     Origins,
-    as_list,
-    as_table,
     field,
     inner_path,
     label,
@@ -22,6 +20,7 @@ from gitledger.agents.installers.origin import (
     unknown_version,
     within_limit,
 )
+from gitledger.agents.keys import as_list, as_table
 from gitledger.paths import folders_above
 
 MANIFEST, LOCKS = "apm.yml", ("apm.lock.yaml", "apm.lock")

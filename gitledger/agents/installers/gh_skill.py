@@ -4,17 +4,8 @@ import posixpath
 import re
 
 from gitledger.agents.installers.addresses import address
-from gitledger.agents.installers.origin import (
-    GH_SKILL,
-    Files,
-    Origin,
-    Origins,
-    as_table,
-    field,
-    inner_path,
-    label,
-    raw,
-)
+from gitledger.agents.installers.origin import GH_SKILL, Files, Origin, Origins, field, inner_path, label, raw
+from gitledger.agents.keys import as_table
 from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import ConfigError
 from gitledger.text import decode, with_unix_newlines

@@ -99,14 +99,6 @@ def within_limit(entries: Sized) -> None:
         raise past_limit(f"more than {MOST_LOCKED:,} entries")
 
 
-def as_table(value: Any) -> dict[Any, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def raw(table: Mapping[Any, Any], *keys: str) -> str:
     """The first of these keys that holds a text or a number."""
     values = (table.get(key) for key in keys)

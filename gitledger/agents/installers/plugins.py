@@ -11,14 +11,13 @@ from gitledger.agents.installers.origin import (
     Files,
     Origin,
     Origins,
-    as_list,
-    as_table,
     field,
     inner_path,
     label,
     raw,
     table_in,
 )
+from gitledger.agents.keys import as_list, as_table
 
 SETTINGS = (
     ".claude/settings*.json",

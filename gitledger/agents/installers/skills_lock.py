@@ -13,7 +13,6 @@ from gitledger.agents.installers.origin import (
     Files,
     Origin,
     Origins,
-    as_table,
     field,
     inner_path,
     label,
@@ -22,6 +21,7 @@ from gitledger.agents.installers.origin import (
     unknown_version,
     within_limit,
 )
+from gitledger.agents.keys import as_table
 
 NAME = "skills-lock.json"
 _VERSIONS = ("1",)

@@ -3,13 +3,13 @@
 import textwrap
 
 from gitledger.actions.scan.rules import Described
-from gitledger.cli.terminal.output import Styled, risk, say, table, tell
+from gitledger.cli.terminal.output import Styled, risk, say, table
+from gitledger.cli.views.remarks import print_warnings
 from gitledger.cli.views.view import View
 
 
 def _print_warning(described: Described) -> None:
-    if described.warning:
-        tell(f"warning: {described.warning}")
+    print_warnings(filter(None, [described.warning]))
 
 
 def _print_list(described: Described) -> None:

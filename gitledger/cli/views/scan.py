@@ -6,8 +6,9 @@ from functools import partial
 from itertools import groupby
 
 from gitledger.actions.scan.edits import Scanned
-from gitledger.cli.terminal.output import Part, Styled, emit_json, print_some, risk, say, tell
+from gitledger.cli.terminal.output import Part, Styled, emit_json, print_some, risk, say
 from gitledger.cli.views.flags import MARGIN, print_flags
+from gitledger.cli.views.remarks import print_notes, print_warnings
 from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.reader.reading import FIELD
@@ -20,11 +21,10 @@ _MOST_RETOLD = 3  # Files of a change.
 
 
 def _print_notes(scanned: Scanned) -> None:
-    if scanned.warning:
-        tell(f"warning: {scanned.warning}")
+    print_warnings(filter(None, [scanned.warning]))
     if scanned.left_out:
         others = plural(scanned.left_out, "other changed file")
-        tell(f"note: left out {others}; name a file or folder to scan it")
+        print_notes([f"left out {others}; name a file or folder to scan it"])
 
 
 def _print_warnings(scanned: Scanned) -> None:

@@ -1,6 +1,7 @@
 """What the second reader said. Its findings are flags, and are printed with the others."""
 
 from gitledger.cli.terminal.output import Styled, paragraph, say, tell
+from gitledger.cli.views.remarks import print_warnings
 from gitledger.reader.reading import Reading
 from gitledger.text import plural
 
@@ -24,6 +25,6 @@ def print_reading(reading: Reading, title: str = "Second reading") -> None:
 def warn_of_gaps(reading: Reading | None) -> None:
     """On standard error, so that it is also said beside JSON."""
     if reading and reading.gaps:
-        tell(Styled("warning: ", "yellow"), f"the second reading is incomplete: {reading.gaps[0]}")
+        print_warnings([f"the second reading is incomplete: {reading.gaps[0]}"])
         for advice in reading.advice:
             tell(f"hint: {advice}")

@@ -12,7 +12,7 @@ from gitledger.agents.definitions import known
 from gitledger.agents.grants import effect_of
 from gitledger.agents.keys import flattened, plain_set
 from gitledger.agents.paths import agent_name, change_type
-from gitledger.agents.plain_files import is_plain_config, parse_plain
+from gitledger.agents.plain_files import agents_variables, is_plain_config, parse_plain
 from gitledger.agents.settings import Settings, may_hold_settings, settings
 from gitledger.agents.settings_files import is_settings_file
 from gitledger.formats.config import config_format, parse_config
@@ -53,6 +53,8 @@ def config_findings(path: str, old: EditSide, new: EditSide) -> Iterator[Hit]:
     for finding in _placed([*changes, *_changes(path, was, now)], old, new):
         # Any YAML may have an `endpoint` or an `allow` key.
         is_doubtful = not is_steering and finding.rule in ("CHG-CF-008", "CHG-CF-010", "CHG-CF-011")
+        if is_doubtful and finding.at is not None and not finding.removed:
+            is_doubtful = not agents_variables(new.lines[finding.at])
         yield finding._replace(severity="medium") if is_doubtful and not finding.severity else finding
     yield from _wording_of_values(was, now, new)
     yield from _wording_of_comments(new)

@@ -49,7 +49,7 @@ def is_graded(path: str, setting: Setting) -> bool:
     name, value = setting.name, plain(setting.value)
     if any(words.get(value, value) in switch["scale"] for switch, words in _switches_at(path, name)):
         return True
-    is_idle = matches(name, (*known().idle_hooks, *known().idle_instructions))
+    is_idle = matches(name, (*known().idle_hooks, *known().idle_instructions, *known().own_prompts))
     return isinstance(setting.value, str) and (is_idle or _is_address(setting) or _loads_code(setting))
 
 
@@ -117,6 +117,10 @@ def _made_idle(setting: Setting) -> Iterator[Change]:
     elif matches(setting.name, known().idle_instructions):
         is_one_folder = re.search(r"(?:^|/)\w[\w.-]{0,200}+/", value)
         yield Change("CHG-CF-017", f"{value} is no longer loaded", marks, "medium" if is_one_folder else None)
+    elif matches(setting.name, known().own_prompts) and value.lower() not in ("", "0", "false"):
+        # Switched on, it reads a file in the vendor's folder, which is reviewed.
+        severity = "medium" if value.lower() in ("1", "true") else None
+        yield Change("CHG-CF-017", f"{marks[0]} replaces the agent's own instructions", marks, severity)
 
 
 def _is_address(setting: Setting) -> bool:

@@ -62,7 +62,7 @@ def test_one_command_gives_a_forks_pull_request_a_comment_with_no_secret(gitea, 
 
 def test_every_event_of_a_fork_reaches_the_default_branchs_job(gitea, world):
     repository = gitea.new_repository("alice", ["bob"])
-    clone = publish(world, repository, job_files("gitea", "main", SOURCE, witnessed=False))
+    clone = publish(world, repository, job_files("gitea", SOURCE, witnessed=False))
     recorder = Recorder(world.folder("runner"))
     runner = GiteaRunner(repository, world.folder("runner"), recorder.installed)
 
@@ -178,9 +178,7 @@ def test_the_witness_takes_up_what_changed_since_its_last_good_run(gitea, world)
     first, second = (repository.open_pull("bob", name) for name in ("one", "two"))
     steps = steps_left("gitea", "main", repository.get()["html_url"], "witness.key", SOURCE)
     # With no margin, a run takes up exactly what changed since the second in which the last good one began.
-    workflow = job_files("gitea", "main", SOURCE, witnessed=True)[WITNESS].replace(
-        b"seconds=10", b"seconds=0"
-    )
+    workflow = job_files("gitea", SOURCE, witnessed=True)[WITNESS].replace(b"seconds=10", b"seconds=0")
     own = set_up_witness(world, repository, workflow, steps, "the key")
     recorder = Recorder(world.folder("runner"))
     runner = GiteaRunner(own, world.folder("runner"), recorder.installed)
@@ -209,7 +207,7 @@ def test_the_witness_takes_up_what_changed_since_its_last_good_run(gitea, world)
 
 def test_the_witness_refuses_to_run_in_the_repository_that_it_watches(gitea, world):
     repository = gitea.new_repository("alice")
-    workflow = job_files("gitea", "main", SOURCE, witnessed=True)[WITNESS]
+    workflow = job_files("gitea", SOURCE, witnessed=True)[WITNESS]
     publish(world, repository, {".gitea/workflows/git-chg.yml": workflow})
     repository.call("alice", "POST", "actions/variables/CHG_REPOSITORY", value=f"Alice/{repository.name}")
     repository.call("alice", "PUT", "actions/secrets/CHG_FORGE_TOKEN", data="unused")

@@ -22,7 +22,7 @@ NO_NUMBERS = ("", "0", "07", "7 8", "7\n8", "--help", "Fix the prompt", "7; touc
 
 
 def document(kind, name="git-chg.yml", witnessed=True, source=SOURCE):
-    files = job_files(kind, "main", source, witnessed)
+    files = job_files(kind, source, witnessed)
     [content] = (content for path, content in files.items() if Path(path).name == name)
     return yaml.safe_load(content)
 
@@ -31,7 +31,7 @@ def test_the_workflows_pass_actionlint_and_zizmor(world):
     folder, paths = world.folder("lint"), []
     for kind in ("github", "gitea"):
         for witnessed in (False, True):
-            for path, content in job_files(kind, "main", SOURCE, witnessed).items():
+            for path, content in job_files(kind, SOURCE, witnessed).items():
                 paths.append(f"{kind}-{witnessed}/.github/workflows/{Path(path).name}")
                 folder.write(paths[-1], content)
     folder.run(need("actionlint"), "-shellcheck", need("shellcheck"), *paths)
@@ -44,9 +44,7 @@ def test_the_workflows_pass_actionlint_and_zizmor(world):
 def test_the_gitlab_job_fits_its_schema_and_passes_shellcheck(world):
     folder, check = world.folder("lint"), (need("check-jsonschema"), "--builtin-schema=vendor.gitlab-ci")
     for witnessed in (False, True):
-        folder.write(
-            f"{witnessed}.yml", job_files("gitlab", "main", SOURCE, witnessed)[".gitlab/git-chg.yml"]
-        )
+        folder.write(f"{witnessed}.yml", job_files("gitlab", SOURCE, witnessed)[".gitlab/git-chg.yml"])
         script = "\n".join(document("gitlab", witnessed=witnessed)["git-chg-sync"]["script"])
         folder.run(need("shellcheck"), "--shell=bash", "--exclude=SC2164", "-", stdin=script)
     folder.run(*check, "False.yml", "True.yml")
@@ -57,9 +55,7 @@ def test_the_gitlab_job_fits_its_schema_and_passes_shellcheck(world):
 @pytest.mark.parametrize("kind", KINDS)
 def test_only_the_second_step_needs_the_witness_key(kind):
     for witnessed in (False, True):
-        assert (
-            b"CHG_WITNESS_KEY" in b"".join(job_files(kind, "main", SOURCE, witnessed).values())
-        ) == witnessed
+        assert (b"CHG_WITNESS_KEY" in b"".join(job_files(kind, SOURCE, witnessed).values())) == witnessed
 
 
 @pytest.fixture
@@ -216,7 +212,7 @@ def test_on_gitlab_other_triggers_sync_nothing(machine, recorder):
 )
 def test_a_source_that_cannot_go_into_a_job_is_refused(source):
     with pytest.raises(BadInput) as refusal:
-        job_files("github", "main", source, witnessed=False)
+        job_files("github", source, witnessed=False)
     assert refusal.value.code == "bad-source"
     assert "secret" not in str(refusal.value)
 
@@ -294,7 +290,7 @@ def test_the_steps_name_every_setting_that_the_job_needs(kind, key_file):
     def named(text):
         return set(re.findall(r"CHG_(?:SOURCE|WITNESS_KEY|APP_\w+)", text))
 
-    jobs = b"".join(job_files(kind, "main", "", bool(key_file)).values()).decode()
+    jobs = b"".join(job_files(kind, "", bool(key_file)).values()).decode()
     for source, known in (("", set()), (SOURCE, {"CHG_SOURCE"})):
         steps = steps_left(kind, "main", "https://forge.example/team/agents", key_file, source)
         assert named("\n".join(steps)) == named(jobs) - known

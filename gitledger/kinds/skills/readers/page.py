@@ -3,7 +3,7 @@
 import re
 
 from gitledger.agents.tools import MCP_SERVER_IN_TEXT
-from gitledger.formats.markdown import Fence, parse_markdown
+from gitledger.formats.markdown import Fence, Markdown
 from gitledger.kinds.skills.capability import UNKNOWN, URL, Kind, Place, host_of
 from gitledger.kinds.skills.readers import programs
 from gitledger.kinds.skills.readers.config import read_config_text
@@ -44,7 +44,7 @@ _WORTH_A_LOOK = re.compile(r"://|`|_|[Aa]gent|Task|curl|wget|[~E]/\.|/etc/|\.env
 
 
 def read_page(start: Place, text: str) -> None:
-    page = parse_markdown(text)
+    page = Markdown(text)
     lines = text.split("\n")
     variables: dict[str, str] = {}
     parsed: set[int] = set()
