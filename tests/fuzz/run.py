@@ -4,6 +4,7 @@ An input that crashes the target, or takes it more than a second of CPU, is save
 """
 
 import os
+import random
 import sys
 import tempfile
 import time
@@ -11,7 +12,15 @@ from pathlib import Path
 
 import atheris
 
+from tests.fuzz.mutations import reshaped
+
 SLOW_SECONDS = 1.0
+
+
+def mutated(data, most, seed):
+    rng = random.Random(seed)
+    other = reshaped(data, rng) if rng.random() < 0.6 else None
+    return other if other and len(other) <= most else atheris.Mutate(data, most)
 
 
 def main(name, cpu_seconds="45"):
@@ -35,7 +44,8 @@ def main(name, cpu_seconds="45"):
         function(data)
         assert time.process_time() - start < SLOW_SECONDS, "this input is slow"
 
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=4096", "-timeout=60", "-verbosity=0"], try_one)
+    options = ["-max_len=4096", "-timeout=60", "-verbosity=0"]
+    atheris.Setup([sys.argv[0], str(corpus), *options], try_one, custom_mutator=mutated)
     atheris.Fuzz()
 
 
