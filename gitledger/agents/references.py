@@ -20,6 +20,7 @@ from gitledger.agents.keys import flattened, plain, plain_set, strings
 from gitledger.agents.paths import is_among
 from gitledger.agents.skill_format import OWN_FOLDER_VARIABLES
 from gitledger.formats.config import config_format, parse_config
+from gitledger.formats.frontmatter import frontmatter
 from gitledger.formats.limits import ConfigError
 from gitledger.formats.markdown import Markdown, is_markdown
 from gitledger.formats.yaml import parse_yaml
@@ -27,9 +28,11 @@ from gitledger.text import decode
 
 _MAX_CHARACTERS = 4 * 1024 * 1024
 _MAX_CANDIDATES = 2000
-_AT_IMPORT = r"(?<![^\s(*_])@((?:[\w./~+-]|\\ ){1,300})"
+_AT_IMPORT = r"@(?<![^\s(*_]@)((?:[\w./~+-]|\\ ){1,300})"
 # Where this is not found in Markdown, nor a vendor's own syntax, the file loads nothing.
 _MAY_LOAD = r"@|file:|```!|\nhooks:"
+# An import may stand in a fence, or a fence's language may be `!`, which an entity can spell too.
+_FENCES_MAY_MATTER = r"@|```[^`\n!&]*+[!&]|~~~[^~\n!&]*+[!&]"
 _IN_OWN_FOLDER = rf"\$\{{?(?:{'|'.join(OWN_FOLDER_VARIABLES)})\}}?/([\w./-]{{0,300}}\w)"
 _TOLD_TO_RUN = r"(?i)(?<!never )(?<!not )\b(?:run|execute|invoke):? (?:the )?(?:script )?`([^`\n]{1,300})`"
 _parsed = lru_cache(maxsize=1)(Markdown)  # A page is read for its imports, its links and its commands.
@@ -67,7 +70,8 @@ def called_for(path: str, content: bytes) -> list[str]:
         return []
     document = _parsed(text)
     commands = [fence.text for fence in document.fences if fence.language in _SHELL_FENCES]
-    commands += re.findall(_TOLD_TO_RUN, text)
+    with_code = (line for line in text.split("\n") if " `" in line)  # The pattern is slow to try.
+    commands += re.findall(_TOLD_TO_RUN, "\n".join(with_code))
     others = [span.text for span in document.code_spans]
     others += (line for fence in document.fences if not fence.language for line in fence.text.split("\n"))
     programs = programs_in("\n".join([*commands, *filter(is_a_command, others)]))
@@ -121,19 +125,19 @@ def links(path: str, content: bytes) -> list[str]:
 
 
 def _named_in_markdown(path: str, text: str) -> list[str]:
-    document = _parsed(text)
+    fences = _parsed(text).fences if re.search(_FENCES_MAY_MATTER, text) else []
     lines = text.split("\n")
-    for fence in document.fences:
+    for fence in fences:
         lines[fence.line - 1 : fence.end_line] = [""] * (fence.end_line - fence.line + 1)
-    prose = re.sub(r"`[^`\n]*`", " ", "\n".join(lines))
+    prose = re.sub(r"`[^`\n]*`", " ", "\n".join(lines)) if "@" in text else ""
     imports = [name.replace("\\ ", " ").rstrip(".") for name in re.findall(_AT_IMPORT, prose)]
     others = [*_templated(text)]
-    for fence in document.fences:
+    for fence in fences:
         if fence.language == "!":
             others += files_in_command(fence.text)
-    if document.frontmatter:
+    if header := frontmatter(text):
         with suppress(ConfigError):
-            others += _named_in_config(parse_yaml(document.frontmatter.text).data)
+            others += _named_in_config(parse_yaml(header.text).data)
     # In a vendor folder `@file` may start from the project; elsewhere it starts from the importer.
     in_vendor_folder = "/." in "/" + posixpath.dirname(path)
     bases = _bases(path) if in_vendor_folder else [posixpath.dirname(path)]
