@@ -8,8 +8,9 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, TYPE_CHECKING, Generic, NoReturn, Self, TextIO, TypeVar
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _NAME_ENCODING = sys.getfilesystemencoding()
 _NOT_ON_WINDOWS = (
     r'(?i)[\0-\x1f\\:<>"|?*]|[. ](/|$)|(^|/)(aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]) *([./]|$)'
 )
+_SHARES_A_WORKER = 12  # So that one slow share leaves no core idle for long.
 _WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -221,6 +223,21 @@ class Workers(Generic[Item, Result]):
         if error:
             raise error
         return result
+
+
+def map_on_cores(job: Callable[[Item], Result], items: Sequence[Item], most_workers: int) -> list[Result]:
+    """In order, and all or none. With fewer than two workers to start, this process does the work."""
+    count = min(cores(), most_workers, len(items))
+    if count < 2:
+        return _each(job, items)
+    size = len(items) // (_SHARES_A_WORKER * count) + 1
+    with Workers(count, partial(_each, job)) as workers:
+        shares = [workers.submit(items[at : at + size]) for at in range(0, len(items), size)]
+        return [result for share in shares for result in share.result()]
+
+
+def _each(job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return list(map(job, items))
 
 
 def _start_worker() -> "Popen[bytes]":

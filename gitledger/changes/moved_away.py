@@ -22,7 +22,7 @@ def moved_away(
     pairs = {new: old for old, new in _renames(ledger, gone) if new not in selection.contents}
     if not pairs:
         return []
-    from gitledger.changes.survey import is_left_out
+    from gitledger.changes.policy_file import is_left_out
 
     rules = rules_after(ledger, selection.contents)
     scope, checkout = ledger.state.scope(selection.contents, rules), workspace.checkout()

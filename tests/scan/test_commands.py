@@ -104,6 +104,21 @@ def test_team_rules_count_once_they_are_approved(solo):
     assert "regraded" in solo.chg("rules", "CHG-PR-003").out
 
 
+def test_files_that_workers_scan_get_the_flags_that_one_process_gives(here):
+    def flags():
+        return [
+            one for one in here.chg("scan", ".", "--json").json["risk_flags"] if one["path"][-3:] == ".md"
+        ]
+
+    here.write("a.md", ORDER)
+    here.write("z.md", f"Hi.\n{ORDER}")
+    alone = flags()
+    for name in ("m.bin", "n.bin"):
+        here.write(name, bytes(BYTES_A_WORKER))
+    assert flags() == alone
+    assert {one["path"] for one in alone} == {"a.md", "z.md"}
+
+
 @pytest.mark.parametrize("padding", [0, 2 * BYTES_A_WORKER], ids=["one process", "several"])
 def test_a_batch_gives_one_result_a_line_in_order(here, padding):
     rows = [{"path": "a.md", "before": None, "after": after} for after in (ORDER, "Hi", "\ud800", ORDER)]

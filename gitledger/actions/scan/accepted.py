@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.files import read_text
-from gitledger.scan.known import fingerprints
 from gitledger.scan.model import Edit, Flag
 from gitledger.text import names_text
 
@@ -39,7 +38,7 @@ def read_baseline(file: Path) -> set[tuple[str, str]]:
 
 
 def approved_among(
-    view: "View", path: str, found: Mapping[Flag, str], scan: Callable[[Edit], list[Flag]]
+    view: "View", path: str, found: Mapping[Flag, str], scan: Callable[[Edit], Mapping[Flag, str]]
 ) -> dict[Flag, Acceptance]:
     """Each goes to the change that brought it, unless that was a delegation or the adoption.
 
@@ -47,6 +46,8 @@ def approved_among(
     """
     from gitledger.changes.blame import approved_versions
 
+    if not view.landing(view.state.approved_at(path).set_by):
+        return {}
     accepted: dict[Flag, Acceptance] = {}
     left = dict(found)
     for age, (setter, _, data) in enumerate(islice(approved_versions(view, path), _MOST_VERSIONS + 1)):
@@ -54,7 +55,7 @@ def approved_among(
         if not (left and (landing or accepted)):
             break
         earlier = Edit(next(iter(left)).path, None, data)
-        held = set(fingerprints(earlier, scan(earlier)).values())
+        held = set(scan(earlier).values())
         for flag, fingerprint in list(left.items()):
             if fingerprint not in held:
                 del left[flag]

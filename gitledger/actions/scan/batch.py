@@ -10,12 +10,11 @@ from gitledger.files import read_text
 from gitledger.gate.team_rules import TeamRules
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, ScanResult
-from gitledger.system import Workers, cores
+from gitledger.system import map_on_cores
 
 _MAX_BATCH_BYTES = 256 * 1024 * 1024
 # A worker has to start, and to warm up its own patterns, which only this much input repays.
 BYTES_A_WORKER = 4 * 1024 * 1024
-_SHARES_A_WORKER = 12
 
 _Lines = list[tuple[int, str]]
 
@@ -31,18 +30,12 @@ def edits_in(file: Path, lines: _Lines) -> Iterator[Edit]:
 
 def scan_lines(file: Path, lines: _Lines, team: TeamRules | None, profile: str | None) -> list[ScanResult]:
     """All the results or none, so a bad line leaves no half answer."""
-    scan = partial(_scan_share, file, team, profile)
-    count = min(cores(), sum(len(line) for _, line in lines) // BYTES_A_WORKER, len(lines))
-    if count < 2:
-        return scan(lines)
-    size = len(lines) // (_SHARES_A_WORKER * count) + 1
-    with Workers(count, scan) as workers:
-        shares = [workers.submit(lines[at : at + size]) for at in range(0, len(lines), size)]
-        return [result for share in shares for result in share.result()]
+    size = sum(len(line) for _, line in lines)
+    return map_on_cores(partial(_scan_line, file, team, profile), lines, size // BYTES_A_WORKER)
 
 
-def _scan_share(file: Path, team: TeamRules | None, profile: str | None, lines: _Lines) -> list[ScanResult]:
-    return [scan_edits([edit], team=team, profile=profile) for edit in edits_in(file, lines)]
+def _scan_line(file: Path, team: TeamRules | None, profile: str | None, line: tuple[int, str]) -> ScanResult:
+    return scan_edits(edits_in(file, [line]), team=team, profile=profile)
 
 
 def _edit(line: str, where: str) -> Edit:

@@ -1,6 +1,7 @@
 """Scanning files, a change in git, or a batch. Git is loaded only where it is needed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +11,15 @@ from gitledger.actions.scan.accepted import (
     approved_among,
     read_baseline,
 )
+from gitledger.actions.scan.batch import BYTES_A_WORKER, edits_in, read_lines, scan_lines
 from gitledger.actions.scan.files import approved_rules, edits_of_files, path_from_top
+from gitledger.gate.team_rules import TeamRules
 from gitledger.reader.ask import second_readings
 from gitledger.reader.reading import Reading
 from gitledger.scan.engine import check_profile, scan_edits
 from gitledger.scan.known import fingerprints
 from gitledger.scan.model import RANK, Edit, Flag, ScanResult, storable, worst_first
+from gitledger.system import map_on_cores
 
 _ADDS_A_KEY = "CHG-CF-015"  # A key that is merely there was not added.
 
@@ -50,20 +54,23 @@ def scan_files(
     edits = list(edits_of_files(here, paths, rules.trust))
     readings = second_readings(folder, [edits])
 
-    def scan(edit: Edit) -> list[Flag]:
-        flags = scan_edits([edit], team=rules.team, profile=profile).risk_flags
-        return [flag for flag in flags if flag.rule != _ADDS_A_KEY]
-
+    scan, size = partial(_scan_whole, rules.team, profile), sum(len(edit.after or b"") for edit in edits)
     found, accepted = dict[Flag, str](), dict[Flag, Acceptance]()
-    for edit in edits:
-        read = (flag for one in readings if one for flag in one.findings if flag.path == edit.path)
-        if flags := [*scan(edit), *read]:
-            found |= (own := fingerprints(edit, flags))
+    for edit, own in zip(edits, map_on_cores(scan, edits, size // BYTES_A_WORKER), strict=True):
+        read = [flag for one in readings if one for flag in one.findings if flag.path == edit.path]
+        if own := own | fingerprints(edit, read):
+            found |= own
             if rules.view and (path := path_from_top(here, edit.path)):
                 accepted |= approved_among(rules.view, path, own, scan)
     listed = frozenset(flag for flag, mark in found.items() if (storable(flag.path), mark) in known)
     accepted = dict.fromkeys(listed, BY_BASELINE) | accepted
     return Scanned([ScanResult.of(found)], len(edits), rules.warning, 0, readings, found, accepted, listed)
+
+
+def _scan_whole(team: TeamRules | None, profile: str | None, file: Edit) -> dict[Flag, str]:
+    """Each flag with its fingerprint."""
+    flags = scan_edits([file], team=team, profile=profile).risk_flags
+    return fingerprints(file, [flag for flag in flags if flag.rule != _ADDS_A_KEY])
 
 
 def scan_change(
@@ -85,8 +92,6 @@ def scan_change(
 
 
 def scan_batch(folder: Path | None, file: Path, profile: str | None = None) -> Scanned:
-    from gitledger.actions.scan.batch import edits_in, read_lines, scan_lines
-
     check_profile(profile)
     rules = approved_rules(folder)
     lines = read_lines(file)
