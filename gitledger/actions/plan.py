@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from gitledger.actions.propose import Proposal, describe_proposal
 from gitledger.actions.writing import writing
-from gitledger.changes.draft import Details
+from gitledger.changes import unfinished_revert
+from gitledger.changes.draft import Details, need_reason
 from gitledger.changes.propose import propose
+from gitledger.changes.revert import Inverse
 from gitledger.errors import BadInput
 from gitledger.files import read_text
 from gitledger.gate.status import judge
@@ -18,7 +20,6 @@ from gitledger.kinds.plans import lifecycle, records
 from gitledger.kinds.plans.explore import compute
 from gitledger.kinds.plans.history import history_lines
 from gitledger.kinds.plans.request import MAX_REQUEST_BYTES, document_from_flags
-from gitledger.kinds.plans.revert import select_plan_revert
 from gitledger.kinds.plans.trees import work_tree_files
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.entry import now
@@ -100,10 +101,16 @@ def revert(
     allow_secret: bool = False,
     with_files: bool | None = None,
 ) -> Proposal:
+    """At a conflict it stops as `revert` does, and `revert --continue` finishes it."""
     with writing(folder) as write:
-        stored = records.find_plan(write.ledger, plan_id)
-        selection = select_plan_revert(write.ledger, stored)
+        ledger = write.ledger
+        stored = records.find_plan(ledger, plan_id)
+        unfinished_revert.refuse_second(ledger)
+        why = need_reason(f"Revert {stored.id}: {stored.plan['title']}" if why is None else why, allow_secret)
+        inverse = Inverse(ledger, lifecycle.still_to_revert(ledger, stored))
+        if inverse.conflicts:
+            raise unfinished_revert.leave_conflicts(ledger, inverse, stored.anchor, stored.id, why, agent)
         fields = lifecycle.tie(write, stored) | {"reverts_plan": True}
-        reason = f"Revert {stored.id}: {stored.plan['title']}" if why is None else why
-        details = Details(reason, registry.annotate, None, agent, allow_secret, fields)
-        return describe_proposal(write, propose(write, selection, details, with_files))
+        details = Details(why, registry.annotate, None, agent, allow_secret, fields)
+        proposed = propose(write, inverse.selection(), details, with_files)
+        return describe_proposal(write, proposed._replace(notes=[*inverse.notes, *proposed.notes]))

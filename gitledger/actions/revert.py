@@ -45,9 +45,12 @@ def revert(
             why = need_reason(f"Revert {change.change_id}." if why is None else why, allow_secret)
             inverse = Inverse(ledger, [change], [tracked_path(ledger.repo, path) for path in paths])
             if inverse.conflicts:
-                raise unfinished_revert.leave_conflicts(ledger, inverse, change, why, agent)
+                raise unfinished_revert.leave_conflicts(ledger, inverse, change, change.change_id, why, agent)
             selection, reverted, notes = inverse.selection(), change.hash, inverse.notes
-        fields = (fields or _plan_to_keep(write, reverted)) | {"reverts": reverted}
+        if whole_plan := plan_at(reverted, ledger.everywhere, ledger.trust):  # `plan revert` began it.
+            fields = tie(write, whole_plan) | {"reverts_plan": True}
+        else:
+            fields = (fields or _plan_to_keep(write, reverted)) | {"reverts": reverted}
         details = Details(why, registry.annotate, None, agent, allow_secret, fields)
         proposed = propose(write, selection, details, with_files)
         unfinished_revert.forget(ledger)

@@ -132,9 +132,13 @@ class Inverse:
         elif current and step.old is None and self._was_only_taken_in(change, step.new_path):
             self.notes.append(f"{path} stays, as it was there before this change governed it")
         else:
+            sides, newer = Conflict(step.new, current, step.old), self.conflicts.pop(path, None)
             if step.old_path != step.new_path:
                 path = self._move_back(step, path)
-            self._drafted[path] = self._merged(change, path, Conflict(step.new, current, step.old))
+            if newer:  # Its markers are not merged again: one conflict spans both changes.
+                before_both = self._merged(change, path, sides._replace(approved=newer.before_change))
+                sides = newer._replace(before_change=before_both)
+            self._drafted[path] = self._merged(change, path, sides)
 
     def _move_back(self, step: _Step, path: str) -> str:
         if path != step.new_path or self._current(step.old_path):

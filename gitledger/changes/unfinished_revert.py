@@ -25,7 +25,7 @@ _PATHS_SHOWN = 10
 
 
 class UnfinishedRevert(NamedTuple):
-    change: str  # Its hash.
+    change: str  # Its hash, or that of a plan whose changes are all undone.
     why: str
     agent: str | None
     paths: list[str]
@@ -89,7 +89,7 @@ def refuse_second(ledger: Ledger) -> None:
 
 
 def leave_conflicts(
-    ledger: Ledger, inverse: "Inverse", change: Record, why: str, agent: str | None
+    ledger: Ledger, inverse: "Inverse", change: Record, name: str, why: str, agent: str | None
 ) -> Refused:
     """Writes all of the inverse to the work tree, and returns what to tell the user."""
     contents, conflicts = inverse.contents, inverse.conflicts
@@ -111,7 +111,7 @@ def leave_conflicts(
     found = [f"there are conflict markers in {_some(sorted(marked))}"] if marked else []
     found += [f"{_some(unmarked)} cannot be merged line by line"] if unmarked else []
     fix = ("edit out the markers; " if marked else "") + (_choose(WAY_ON) if unmarked else f"then {WAY_ON}")
-    message = f"later changes conflict with reverting {change.change_id}: {', and '.join(found)}"
+    message = f"later changes conflict with reverting {name}: {', and '.join(found)}"
     return Refused("merge-conflict", message, fix)
 
 

@@ -1,11 +1,13 @@
 """Writing a plan's entries: the draft, its submission, and the tie of a change to it."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 
 from gitledger.changes.approvals import bring_change
 from gitledger.changes.draft import Details
 from gitledger.changes.propose import is_mine, propose_outside
 from gitledger.errors import BadInput, Refused
+from gitledger.git.ledger import Ledger
 from gitledger.git.writer import Write
 from gitledger.kinds.plans.explore import compute_again
 from gitledger.kinds.plans.flags import plan_flags
@@ -15,6 +17,7 @@ from gitledger.kinds.plans.records import (
     StoredPlan,
     closing_mark,
     find_plan,
+    in_landing_order,
     plan_at,
     plans_among,
 )
@@ -87,6 +90,16 @@ def tie_proposal(write: Write, typed: str | None, completes: bool, replaces: Rec
     if completes:
         raise BadInput("bad-arguments", "--completes needs a plan", "add --plan ID")
     return {}
+
+
+def still_to_revert(ledger: Ledger, stored: StoredPlan) -> list[Record]:
+    """What has landed under the plan since it was last reverted, newest first."""
+    landed = in_landing_order(ledger.view, stored.changes(ledger.everywhere))[::-1]
+    standing = list(takewhile(lambda one: closing_mark(ledger.everywhere.entry(one)) != REVERTED, landed))
+    if not standing:
+        state = "has been reverted" if landed else "has no change that landed on this branch"
+        raise Refused("not-landed", f"{stored.id} {state}", f"git chg plan show {stored.id}")
+    return standing
 
 
 def _add_draft(
