@@ -71,10 +71,10 @@ def draft_entry(release: Release) -> str:
     return "\n\n".join(filter(None, [heading, *opening, work])) + "\n"
 
 
-def read_entries(text: str) -> list[Entry]:
+def read_entries(text: str, name: str) -> list[Entry]:
     """Each second-level heading opens one, and its first word is the id."""
     lines = text.split("\n")
-    headings = [block for block in blocks(text) if block.level in (1, 2) and not block.depth]
+    headings = [block for block in blocks(text, name) if block.level in (1, 2) and not block.depth]
     ends = [*(block.line - 1 for block in headings[1:]), len(lines)]
     entries = []
     for block, end in zip(headings, ends, strict=False):
@@ -87,11 +87,11 @@ def read_entries(text: str) -> list[Entry]:
     return entries
 
 
-def with_entries(text: str, drafted: Iterable[Release], known: list[Release]) -> str:
+def with_entries(text: str, entries: list[Entry], drafted: Iterable[Release], known: list[Release]) -> str:
     """The changelog with each draft above the first older entry. What is there is left as it is."""
     ages = {release.id.lower(): age for age, release in enumerate(known)}
     lines = (text.rstrip("\n") or "# Changelog").split("\n")
-    entries = [entry for entry in read_entries(text) if entry.id.lower() in ages]
+    entries = [entry for entry in entries if entry.id.lower() in ages]
     for release in sorted(drafted, key=lambda release: ages[release.id.lower()]):
         older = (entry.line - 1 for entry in entries if ages[entry.id.lower()] < ages[release.id.lower()])
         if (at := next(older, None)) is None:

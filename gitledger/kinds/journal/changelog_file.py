@@ -21,6 +21,7 @@ from gitledger.kinds.journal.lint import Problem, lint_changelog, lint_document
 from gitledger.kinds.journal.recording import journal_name
 from gitledger.kinds.journal.rows import RELEASE, WORK, Row
 from gitledger.kinds.journal.store import all_rows
+from gitledger.text import decode, encoded_like
 
 
 def draft_changelog(
@@ -30,7 +31,8 @@ def draft_changelog(
     file = named or ledger.repo.need_work_tree() / CHANGELOG
     text = _text_if_there(file)
     known, unreleased = releases(all_rows(ledger.view))
-    told = {entry.id.lower() for entry in read_entries(text)}
+    entries = read_entries(text, str(file))
+    told = {entry.id.lower() for entry in entries}
     drafts = [one for one in reversed(known) if one.id.lower() not in told]
     if wanted is not None:
         drafts = [one for one in known if one.id.lower() == wanted.strip().lower()]
@@ -43,8 +45,10 @@ def draft_changelog(
             )
     if not write or not drafts:
         return drafts or ([Release(UNRELEASED, "", unreleased)] if unreleased and not write else []), None
-    newline = "\r\n" if text and b"\r" in read_bytes(file) else "\n"
-    write_atomically(file, with_entries(text, drafts, known).replace("\n", newline).encode())
+    saved = read_bytes(file) if file.exists() else b""
+    newline = "\r\n" if "\r" in (decode(saved) or "") else "\n"
+    text = with_entries(text, entries, drafts, known).replace("\n", newline)
+    write_atomically(file.resolve(), encoded_like(text, saved))
     return drafts, file
 
 

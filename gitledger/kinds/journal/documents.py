@@ -32,10 +32,7 @@ class Statement(NamedTuple):
 
 def parse_document(text: str, name: str, known: Collection[str] = ()) -> list[Part]:
     """`known` are the ids that the journal has for it, in lower case."""
-    try:
-        found = list(blocks(text))
-    except BadInput as error:
-        raise BadInput(error.code, f"{name}: {error.message}", error.fix) from None
+    found = blocks(text, name)
     labels = read_labels(found, known)
     openings = _openings(found, labels, name)
     parts: list[Part] = []
@@ -63,10 +60,13 @@ def statements(parts: Sequence[Part]) -> dict[str, Statement]:
     }
 
 
-def blocks(text: str) -> Iterator[Block]:
+def blocks(text: str, name: str) -> list[Block]:
     """Without front matter, emphasis, comments or line wrapping, none of which changes what was agreed."""
-    for block in read_blocks(without_frontmatter(text, is_an_id)):
-        yield from [block] if block.is_verbatim or block.cells else _paragraphs(block)
+    try:
+        found = list(read_blocks(without_frontmatter(text, is_an_id)))
+    except BadInput as error:
+        raise BadInput(error.code, f"{name}: {error.message}", error.fix) from None
+    return [part for one in found for part in ([one] if one.is_verbatim or one.cells else _paragraphs(one))]
 
 
 def _paragraphs(block: Block) -> Iterator[Block]:

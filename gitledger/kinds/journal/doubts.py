@@ -26,7 +26,7 @@ from gitledger.kinds.journal.rows import (
 )
 from gitledger.kinds.journal.store import by_item
 from gitledger.ledger.chain import behind
-from gitledger.text import plural, shortened
+from gitledger.text import plural, shortened, some_of
 
 if TYPE_CHECKING:
     from gitledger.kinds.journal.recording import Document
@@ -212,4 +212,4 @@ def _with_statements(rows: Sequence[Row]) -> list[str]:
 
 
 def _some(names: set[str]) -> str:
-    return ", ".join(sorted(names)[:_MOST_NAMED]) + (" and others" if len(names) > _MOST_NAMED else "")
+    return some_of(sorted(names), _MOST_NAMED)

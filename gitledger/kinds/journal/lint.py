@@ -49,7 +49,7 @@ def lint_changelog(text: str, path: str, rows: Sequence[Row]) -> Iterator[Proble
     internal = {release_id(row).lower() for row in rows if row.kind == RELEASE} - ages.keys()
     paired: dict[str, Entry] = {}
     above: Entry | None = None
-    for entry in read_entries(text):
+    for entry in read_entries(text, path):
         key = entry.id.lower()
         if key in paired:
             message = f"{entry.id} has an entry at line {paired[key].line} too"
@@ -77,7 +77,7 @@ def lint_changelog(text: str, path: str, rows: Sequence[Row]) -> Iterator[Proble
 
 
 def lint_document(text: str, path: str) -> Iterator[Problem]:
-    found = list(blocks(text))
+    found = blocks(text, path)
     for place, block in enumerate(found):
         if _opens_a_journal(block, found[place + 1 : place + 4]):
             fix = "take it out: the review package tells each statement's story"
@@ -92,18 +92,18 @@ def _lint_entry(entry: Entry, release: Release, path: str) -> Iterator[Problem]:
         if typed and parse_day(typed[0]) != release.day:
             message = f"{entry.id} is dated {typed[0]}, and was released on {release.day}"
             yield Problem("entry-date", path, entry.line, message, "correct the heading")
-    read = _squeezed(" ".join(block.text for block in blocks(entry.markdown)))
+    read = _squeezed(" ".join(block.text for block in blocks(entry.markdown, path)))
     for row in release.rows:
-        if row.is_failure and _squeezed(wording(row)) not in read and not _is_reworded(row, entry):
+        if row.is_failure and _squeezed(wording(row)) not in read and not _is_reworded(row, entry, path):
             message = f"{entry.id} leaves out a failure that the client saw: {wording(row)}"
             fix = f"tell it in those words, or in your own with {failure_marker(row)} after them"
             yield Problem("failure-left-out", path, entry.line, message, fix)
 
 
-def _is_reworded(row: Row, entry: Entry) -> bool:
+def _is_reworded(row: Row, entry: Entry, path: str) -> bool:
     """The marker counts only after words that the client can read."""
     marker, token = failure_marker(row), failure_marker(row).split()[1]
-    shown = blocks(entry.markdown.replace(marker, token))
+    shown = blocks(entry.markdown.replace(marker, token), path)
     return any(
         not block.level and re.search(r"[^\W\d_]", without_comments(block.text.partition(token)[0]))
         for block in shown

@@ -16,7 +16,6 @@ from gitledger.kinds.journal.marks import edits_by_statement, latest_handoff
 from gitledger.kinds.journal.passages import last_copy
 from gitledger.kinds.journal.rows import ADDED, CHANGED, EDITS, REMOVED, Row
 from gitledger.ledger.canonical import Json
-from gitledger.system import from_git
 
 
 class Document(NamedTuple):
@@ -84,7 +83,7 @@ def _may_be_anothers(ledger: Ledger, name: str, path: str, rows: Sequence[Row]) 
     if sent and sent.path == path:
         return False
     top = ledger.repo.need_work_tree()
-    listed = from_git(ledger.repo.git("-C", str(top), "ls-files", "-zco", "--exclude-standard"))
+    listed = ledger.repo.text("ls-files", "-zco", "--exclude-standard")
     namesakes = {one for one in listed.split("\0") if one.endswith(f"/{name}") and (top / one).exists()}
     if known_ids(rows, name):
         namesakes -= {row.doc for row in rows if row.kind in EDITS}

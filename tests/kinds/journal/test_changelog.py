@@ -46,6 +46,22 @@ def test_a_draft_goes_to_its_place_and_keeps_edits(released, first):
     assert released.lint() == [] and "- My own words\n" in released.clone.read(LOG)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_draft_keeps_the_files_encoding_line_ends_and_link(released, encoding):
+    heading, file = "# Änderungen\r\n", released.clone.path / "NEWS.md"
+    file.write_bytes(heading.encode(encoding))
+    (released.clone.path / "link.md").symlink_to("NEWS.md")
+    released.run("changelog", "draft", "--write", "--changelog", "link.md")
+    assert file.read_bytes().startswith(f"{heading}\r\n## R-2026-08-06".encode(encoding))
+
+
+def test_lint_names_the_file_that_it_cannot_read(released):
+    released.clone.write("spec.md", "Text <!-- begun\n\nand ended -->\n")
+    for arguments in (["spec.md"], ["--changelog", "spec.md"]):
+        refused = released.run("lint", *arguments, code=2)
+        assert refused.codes == {"open-comment"} and "spec.md" in refused.err
+
+
 def test_lint_pairs_orders_and_misses_no_failure(released):
     marker = released.run("changelog", "draft").out.split("Mail failed ")[1].split("\n")[0]
     new, old = "## R-2026-08-06 - 2026-08-06\n\n", "## [1.0] – 2026-08-02\n\nBooking.\n\n"
