@@ -38,7 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, status, data):
         self.send_response(status)
-        self.send_header("Location", f"{self.server.url}/elsewhere")
+        self.send_header("Location", self.server.redirect)
         self.end_headers()
         self.wfile.write(json.dumps(data).encode())
 
@@ -51,6 +51,7 @@ def mock_github():
     """Serves pull request 7 of team/agents."""
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
+        server.redirect = f"{server.url}/elsewhere"
         server.comments, server.requests, server.status, server.login = [], [], None, BOT
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

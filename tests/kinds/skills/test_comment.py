@@ -1,7 +1,8 @@
 import pytest
 
+from gitledger.actions.skills import comment as commenting
+from gitledger.actions.skills.comment import MARKER, NOTHING_LEFT
 from gitledger.errors import ChgError
-from gitledger.kinds.skills.comment import MARKER, NOTHING_LEFT, PullRequest
 from tests.kinds.skills.mock_github import BOT, TOKEN, mock_github
 
 
@@ -12,7 +13,7 @@ def api():
 
 
 def post(api, markdown):
-    return PullRequest(api.url, "team/agents", 7, TOKEN).post(markdown)
+    return commenting.post(api.url, "team/agents", 7, TOKEN, markdown)
 
 
 @pytest.mark.parametrize("login", [BOT, "release-account"])
@@ -36,12 +37,20 @@ def test_a_long_report_is_cut_to_fit(api):
 @pytest.mark.parametrize(
     ("status", "code"), [(403, "comment-refused"), (500, "comment-failed"), (302, "comment-failed")]
 )
-def test_failures_are_named_and_redirects_not_followed(api, status, code):
+def test_failures_are_named(api, status, code):
     api.status = status
     with pytest.raises(ChgError) as raised:
         post(api, "one")
     assert raised.value.code == code and TOKEN not in str(raised.value)
-    assert ("GET", "/elsewhere") not in api.requests
+
+
+def test_a_redirect_to_another_server_does_not_take_the_token_along(api):
+    with mock_github() as other:
+        api.status, api.redirect = 307, f"{other.url}/repos/team/agents/issues/7/comments?page=1&per_page=1"
+        with pytest.raises(ChgError) as raised:
+            post(api, "one")
+    # It would have listed its comments for the token.
+    assert other.requests and raised.value.code == "comment-refused"
 
 
 def test_bad_settings_are_refused_before_any_request(api):
@@ -51,5 +60,5 @@ def test_bad_settings_are_refused_before_any_request(api):
         ((api.url, "team/agents", 7, ""), "no-token"),
     ]:
         with pytest.raises(ChgError) as raised:
-            PullRequest(*settings)
+            commenting.post(*settings, "one")
         assert raised.value.code == code

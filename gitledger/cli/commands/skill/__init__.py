@@ -91,8 +91,8 @@ def comment(
 
     It reads GITHUB_TOKEN, GITHUB_REPOSITORY and GITHUB_API_URL. An empty file creates no comment.
     """
-    from gitledger.kinds.skills.comment import PullRequest
+    from gitledger.actions.skills.comment import post
 
     api = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
     repository, token = (os.environ.get(name, "") for name in ("GITHUB_REPOSITORY", "GITHUB_TOKEN"))
-    views.COMMENT.show(PullRequest(api, repository, number, token).post(read_text(file)), as_json)
+    views.COMMENT.show(post(api, repository, number, token, read_text(file)), as_json)
