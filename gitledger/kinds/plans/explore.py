@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from gitledger.errors import BadInput
-from gitledger.kinds.plans.agents.source import DECISIONS_FILE, AgentFiles
+from gitledger.kinds.memory import DECISIONS_FILE
+from gitledger.kinds.plans.agents.source import AgentFiles
 from gitledger.kinds.plans.documents import parse_document
 from gitledger.kinds.plans.generate import FIELD_OF_KIND, Plan, generate
-from gitledger.kinds.plans.graph import Node
+from gitledger.kinds.plans.graph import Kind, Node
 from gitledger.kinds.plans.impact import System, count_items
 from gitledger.kinds.plans.request import Request, read_request
 from gitledger.kinds.plans.risk import risk_level
@@ -90,7 +91,7 @@ def impact_of_edit(before: Mapping[str, bytes], after: Mapping[str, bytes], path
                 node for node in _differing(old, new, its_paths) if not new.graph.get(node.kind, node.name)
             ]
             walks += [(new, changed), (old, gone)]
-    return describe_walks(walks)
+    return describe_walks(walks, paths)
 
 
 def _differing(source: System, other: System, paths: Iterable[str]) -> list[Node]:
@@ -110,7 +111,8 @@ def _below(source: System, folder: str) -> list[Node]:
     return source.graph.defined_below(prefix) if folder else []
 
 
-def describe_walks(walks: list[tuple[System, list[Node]]]) -> Impact:
+def describe_walks(walks: list[tuple[System, list[Node]]], edited: Collection[str] = ()) -> Impact:
+    """An edited file's own safety gates are not listed: the scan tells of those that the edit touches."""
     items: dict[str, dict[str, Any]] = {key: {} for key in FIELD_OF_KIND.values()}
     counted = 0
     questions: list[str] = []
@@ -118,7 +120,8 @@ def describe_walks(walks: list[tuple[System, list[Node]]]) -> Impact:
         reached = source.reach(starts)
         counted += count_items(reached)
         for item in (*reached, *(extra for start in starts for extra in source.also_listed(start))):
-            if item.steps and item.node.kind in FIELD_OF_KIND and source.is_listed(item):
+            is_own_gate = item.node.kind is Kind.INVARIANT and item.node.part and item.node.path in edited
+            if item.steps and item.node.kind in FIELD_OF_KIND and source.is_listed(item) and not is_own_gate:
                 listed = item.as_item(item.steps == 1)
                 items[FIELD_OF_KIND[item.node.kind]].setdefault(item.node.name, listed)
         nodes = {None, *(item.node for item in reached)} if starts else set()

@@ -54,7 +54,7 @@ class Reached:
 
 @dataclass
 class Work:
-    """The files that a plan will make someone touch. `scope` holds the patterns of `scope.py`."""
+    """The files that a plan will make someone touch. `scope` holds patterns."""
 
     specs: set[str]
     artifacts: set[str]

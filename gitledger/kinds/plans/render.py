@@ -1,4 +1,4 @@
-"""A plan or an impact as Markdown with a Mermaid graph, or as YAML. Users' text stays text in each."""
+"""A plan or an impact as Markdown with a Mermaid graph. Users' text stays text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

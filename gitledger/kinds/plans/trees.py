@@ -10,8 +10,8 @@ from gitledger.git.objects import GitTree
 from gitledger.git.repo import Repo
 from gitledger.git.source import Source
 from gitledger.git.view import View
+from gitledger.ledger.layout import LAYOUTS
 from gitledger.ledger.versions import SYMLINK
-from gitledger.system import from_git
 
 _MAX_BYTES = 8 * 1024 * 1024
 # Stands for what is too large, or no regular file. No reader takes it for text.
@@ -50,11 +50,8 @@ class Files(Mapping[str, bytes]):
 def work_tree_files(repo: Repo) -> Files:
     """Tracked files, and the others that git does not ignore."""
     top = repo.need_work_tree()
-    records = (
-        f":(top,exclude){prefix}ledger/{name}/" for prefix in ("", ".chg/") for name in ("entries", "blobs")
-    )
-    listed = repo.git("-C", str(top), "ls-files", "-z", "-co", "--exclude-standard", "--", ":/", *records)
-    paths = filter(None, from_git(listed).split("\0"))
+    records = (f":(exclude){folder}" for layout in LAYOUTS.values() for folder in layout.record_folders)
+    paths = filter(None, repo.text("ls-files", "-zco", "--exclude-standard", "--", ".", *records).split("\0"))
     return Files({path: partial(_read_file, top, path) for path in paths if os.path.lexists(f"{top}/{path}")})
 
 

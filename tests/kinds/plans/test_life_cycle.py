@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from gitledger.kinds.plans.explore import impact_of_edit
 from tests.kinds.plans.support import SHOP
 from tests.support.forge import doctored_proposal, entries, signed, store
 
@@ -258,6 +259,16 @@ def test_impact_needs_no_ledger_and_show_has_the_same(world):
     assert "lint > AGENTS.md > CLAUDE.md" in clone.chg("show", change).out
 
 
+def test_the_impact_of_an_edit_leaves_out_only_the_edited_files_own_gates():
+    gate = b"Always ask for human approval before you run /lint.\n"
+    files = {"CLAUDE.md": gate, LINT: b"Lint.\n"}
+    assert (
+        impact_of_edit(files, files | {"CLAUDE.md": gate + b"More.\n"}, ["CLAUDE.md"])["affectedInvariants"]
+        == []
+    )
+    assert len(impact_of_edit(files, files | {LINT: b"More.\n"}, [LINT])["affectedInvariants"]) == 1
+
+
 def test_where_plans_are_required_a_revert_stays_under_its_plan_even_across_a_conflict(solo):
     solo.write(POLICY, 'plan_required_from = "none"\n' + solo.read(POLICY))
     solo.land()
@@ -267,7 +278,6 @@ def test_where_plans_are_required_a_revert_stays_under_its_plan_even_across_a_co
     change = land(solo, "--plan", plan, "--completes")
     solo.replace("CLAUDE.md", "Be kind.", "Be very kind.")
     land(solo, "--plan", other)
-    assert f"`git chg revert {change}`" in solo.chg("plan", "revert", plan, code=1).err
     solo.chg("revert", change, code=1)
     solo.git("checkout", "--theirs", "CLAUDE.md")
     revert = solo.chg("revert", "--continue", "--json").json
@@ -275,3 +285,33 @@ def test_where_plans_are_required_a_revert_stays_under_its_plan_even_across_a_co
     solo.approve(revert["change_id"])
     solo.chg("apply", revert["change_id"])
     assert "kind" not in solo.read("CLAUDE.md")
+
+
+def test_a_plan_whose_revert_conflicts_is_finished_as_any_revert_is(solo):
+    plan, rules = approved(solo, "--modify", "CLAUDE.md", "--add", "lint"), solo.read("CLAUDE.md")
+    solo.write(LINT, "Lint the code.\n")
+    solo.append("CLAUDE.md", "Be kind.\n")
+    land(solo, "--plan", plan)
+    solo.replace("CLAUDE.md", "Be kind.", "Be kinder.")
+    land(solo, "--plan", plan, "--completes")
+    solo.replace("CLAUDE.md", "Be kinder.", "Be kindest.")
+    solo.replace("CLAUDE.md", "Be brief.", "Be short.")
+    land(solo)
+
+    before = solo.snapshot()
+    assert solo.chg("plan", "revert", plan, code=1).codes == {"merge-conflict"}
+    assert solo.chg("plan", "revert", plan, code=1).codes == {"revert-in-progress"}
+    solo.chg("revert", "--abort")
+    assert solo.snapshot() == before
+
+    solo.chg("plan", "revert", plan, code=1)
+    kept, _, marked = solo.read("CLAUDE.md").partition("<<<<<<<")
+    assert kept == rules.replace("brief", "short") and "<<<<<<<" not in marked
+    assert solo.git("show", ":3:CLAUDE.md").out == rules
+    assert solo.chg("revert", "--continue", code=1).codes == {"conflict-markers"}
+    solo.write("CLAUDE.md", kept)
+    undo = solo.chg("revert", "--continue", "--json").json
+    assert plan_rules(solo, undo["change_id"]) == [] and "reverts" not in undo
+    solo.approve(undo["change_id"])
+    solo.chg("apply", undo["change_id"])
+    assert shown(solo, plan)["status"] == "reverted" and not (solo.path / LINT).exists()

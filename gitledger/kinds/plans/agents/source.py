@@ -11,6 +11,7 @@ from itertools import chain
 
 from gitledger.agents.definitions import known
 from gitledger.errors import BadInput
+from gitledger.kinds.memory import DECISIONS_FILE
 from gitledger.kinds.plans.agents.build import IMPORTS, NAMES, PART_OF, Builder
 from gitledger.kinds.plans.agents.mentions import paths_in
 from gitledger.kinds.plans.graph import FIRES_ON_TOOL, GOVERNS_TOOL, Doubt, Kind, Node, find_cycle
@@ -23,7 +24,6 @@ from gitledger.text import some_of
 
 # Something that uses more capabilities than this is an index of them.
 HUB_ABOVE = 8
-DECISIONS_FILE = "memory/DECISIONS.md"
 _DECISION = re.compile(r"(?ms)^## (D-[\w.-]+) · (.*?)(?: — [^\n]*)?$(.*?)(?=^## |\Z)")
 _TEST_PATH = re.compile(r"(?i)(?:^|[/_.-])(?:tests?|evals?|specs?)[/_.-]")
 _GUARDING = ("governs", "guards", GOVERNS_TOOL, FIRES_ON_TOOL)
