@@ -10,7 +10,7 @@ from gitledger.audit.pins import parse_root
 from gitledger.audit.report import Report
 from gitledger.git.history import History
 from gitledger.git.repo import Repo
-from gitledger.kinds.skills import trees
+from gitledger.kinds.skills import upstream
 from gitledger.kinds.skills.acknowledgement import Ruling
 from gitledger.kinds.skills.validation import Validator, verify_new
 
@@ -34,7 +34,7 @@ def check(
     repo, pinned = Repo(folder), parse_root(root) if root else None
     report = checking.check(repo, base, head, root=pinned, pushed=pushed, labels=labels)
     if report.view:
-        validator = Validator(report.view, cache(trees.fetch_source) if fetch_sources else None)
+        validator = Validator(report.view, cache(upstream.fetch_source) if fetch_sources else None)
         validated = verify_new(validator, History(repo).at(repo.commit(base)))
         report.problems += [problem for problem in validated.problems if problem not in report.problems]
         report.warnings += validated.unchecked

@@ -46,7 +46,7 @@ def test_an_honest_attestation_of_the_first_release_still_passes(world, tmp_path
     old.chg("skill", "verify", "notes")
 
 
-@pytest.mark.parametrize("version", ["git-chg-scan/1", "git-chg-scan/2", "git-chg-scan/3"])
+@pytest.mark.parametrize("version", ["git-chg-scan/1", "git-chg-scan/2"])
 @pytest.mark.parametrize(
     ("group", "key"), [("mcp", "servers"), ("exec", "hooks"), ("exec", "commands"), ("tools", "allowed")]
 )

@@ -12,7 +12,7 @@ from gitledger.git.history import History
 from gitledger.git.ledger import Ledger, no_ledger
 from gitledger.git.repo import Repo
 from gitledger.git.view import View
-from gitledger.kinds.skills import records, trees
+from gitledger.kinds.skills import records, upstream
 from gitledger.kinds.skills.content import Files
 from gitledger.kinds.skills.dossier import dossier, query_for
 from gitledger.kinds.skills.folder import read_folder, skill_folder
@@ -63,7 +63,7 @@ def verify(
     def fetched(source: PinnedSource) -> Files:
         if is_remote and is_local(source.url):
             raise Refused("bad-source", f"{source.url} is a path on somebody else's machine")
-        return trees.fetch_source(source)
+        return upstream.fetch_source(source)
 
     with _asked_ledger(folder, location, cached=False) as view:
         validator = Validator(view, fetched if fetch else None, expected)
@@ -114,7 +114,7 @@ def _asked_ledger(folder: Path | None, location: str | None, *, cached: bool) ->
         repo.need_whole_history()
         yield (Ledger.open(folder) if cached else Ledger(History(repo, cached=False))).view
         return
-    with trees.other_history(location) as (history, commit):
+    with upstream.other_history(location) as (history, commit):
         view = history.at(commit)
         if view is None:
             fault = no_ledger(history)

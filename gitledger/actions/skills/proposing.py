@@ -16,7 +16,6 @@ from gitledger.changes.query import is_stale, is_within
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.status import PROPOSED
 from gitledger.git.ledger import Ledger
-from gitledger.git.worktree import work_tree_nodes
 from gitledger.git.writer import Write
 from gitledger.kinds import registry
 from gitledger.kinds.skills import attest, content, origin, records, trees
@@ -105,7 +104,11 @@ def _selection(
     )
     every = {*wanted, *committed, *(one for one in state.approved_paths() if is_within(one, path))}
     written = {one: wanted.get(one) for one in every if wanted.get(one) != committed.get(one)}
-    _refuse_losing_edits(ledger, {one: written[one] for one in written.keys() - draft.from_disk})
+    try:
+        refuse_overwriting(ledger, {one: written[one] for one in sorted(written.keys() - draft.from_disk)})
+    except Refused as error:
+        fix = "land your edit to have it merged, set it aside, or add --keep FILE" if committed else error.fix
+        raise Refused(error.code, error.message, fix) from None
     paths = {
         one
         for one in every
@@ -125,16 +128,6 @@ def _selection(
     notes = [f"{one.referrer} refers to {one.path}, so this change governs that too" for one in loose]
     # What is not written stays as it is on disk, uncommitted edits and all.
     return selection._replace(extends=(*selection.extends, *(paths - written.keys()))), notes
-
-
-def _refuse_losing_edits(ledger: Ledger, written: Mapping[str, Content | None]) -> None:
-    """Each file is read, because a private edit to a skill is just what people hide from `git status`."""
-    committed = {path: node for path in written if (node := ledger.view.tree.node(path))}
-    for path, node in sorted(work_tree_nodes(ledger.repo, committed).items()):
-        if node and node != committed[path] and ledger.source.version(node) != _version(written[path]):
-            fix = f"land that edit to have it merged, set it aside, or add --keep {path}"
-            raise Refused("uncommitted-edits", f"the source changes {path}, and so have you", fix)
-    refuse_overwriting(ledger, written)
 
 
 def _own_earlier_change(

@@ -7,12 +7,7 @@ import typer
 from gitledger.actions.memory import readings
 from gitledger.cli.decision_options import Everything, NoConflict, Supersedes
 from gitledger.cli.options import Agent, AsJson
-from gitledger.cli.views.decision import (
-    DUE,
-    READINGS,
-    RECORDED,
-    WRITTEN,
-)
+from gitledger.cli.views.decision import DUE, READINGS, RECORDED, WRITTEN
 from gitledger.kinds.memory.decide import Wording
 from gitledger.kinds.memory.readings import Assumption
 

@@ -58,7 +58,7 @@ def _mend_files(write: "Write") -> None:
 def _stage_files_mid_merge(repo: "Repo") -> list[str]:
     from gitledger.kinds.memory import guard
 
-    return (guard.mend_in_index(repo) or []) if guard.is_mid_merge(repo) else []
+    return guard.mend_in_index(repo) if guard.is_mid_merge(repo) else []
 
 
 def _change_sections(ledger: "Ledger", change: "Record", edits: "list[Edit]") -> list[Section]:

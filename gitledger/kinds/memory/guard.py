@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding
-from gitledger.gate.sources import Node
 from gitledger.git.checkout import Update, update_index_and_files, write_lock
 from gitledger.git.history import History
 from gitledger.git.ledger import Ledger
@@ -17,7 +16,7 @@ from gitledger.kinds.memory import FILES, SCHEMA
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.render import render
 from gitledger.kinds.memory.session import put_files
-from gitledger.ledger.versions import FILE, sha256
+from gitledger.ledger.versions import FILE, version_of
 
 ALTERED = "generated-file-altered"
 
@@ -61,15 +60,8 @@ def follow(write: Write, checked_out: bool) -> None:
     before, after = write.ledger.view, write.preview()
     has_brought = write.has_brought and any(record.kind == SCHEMA for record in write.added.values())
     has_come_back = is_retired(before.trust) and not is_retired(after.trust)
-    if (
-        has_brought
-        or has_come_back
-        or (before.state.admitted, before.trust.format)
-        != (
-            after.state.admitted,
-            after.trust.format,
-        )
-    ):
+    is_upgrade = before.trust.format != after.trust.format
+    if has_brought or has_come_back or is_upgrade or before.state.admitted != after.state.admitted:
         mend(write, checked_out)
 
 
@@ -80,15 +72,15 @@ def is_mid_merge(repo: Repo) -> bool:
     return bool(repo.operation_in_progress() or repo.git("ls-files", "--unmerged", "--", *FILES))
 
 
-def mend_in_index(repo: Repo) -> list[str] | None:
-    """Writes and stages the files for the entries that the index holds. None if there are no such files."""
+def mend_in_index(repo: Repo) -> list[str]:
+    """Writes and stages the files for the entries that the index holds, and gives their paths."""
     history = History(repo)
     with write_lock(history.store):
         staged = {path: one.staged for path, one in dirty_paths(repo).items() if one.is_staged}
         view = _once_committed(history, history.store.tree(repo.commit("HEAD")).edited(staged))
         files = render(Memory(view)) if view else {}
         if not files:
-            return None
+            return []
         updates = {
             path: Update(None, history.source.node_for(FILE, data), True) for path, data in files.items()
         }
@@ -130,9 +122,5 @@ def _wrong_files(view: View, memory: Memory | None = None) -> dict[str, bytes]:
     return {
         path: data
         for path, data in render(memory or Memory(view)).items()
-        if not _holds(view, view.tree.node(path), data)
+        if not (node := view.tree.node(path)) or view.source.version(node) != version_of(FILE, data)
     }
-
-
-def _holds(view: View, node: Node | None, data: bytes) -> bool:
-    return node is not None and view.source.version(node) == f"{FILE} {sha256(data)}"

@@ -8,6 +8,7 @@ from gitledger.git.view import View
 from gitledger.kinds.memory.memory import Memory
 from gitledger.kinds.memory.search import possible_conflicts
 from gitledger.scan.model import Edit
+from gitledger.text import shortened
 
 _MOST_CHARACTERS = 20_000
 _EXCERPT = 300
@@ -28,9 +29,6 @@ def related_decisions(view: View, rationale: str, edits: list[Edit]) -> list[Rel
     cited = set(re.findall(r"\bD-\d+(?:-[0-9a-f]+)?", f"{rationale}\n{changed}"))
     related = [one for one in standing if one.id in cited]
     related += [one for one in possible_conflicts(standing, rationale, changed) if one.id not in cited]
-    return [Related(one.id, one["title"], _excerpt(one["text"])) for one in related]
-
-
-def _excerpt(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}..."
+    return [
+        Related(one.id, one["title"], shortened(" ".join(one["text"].split()), _EXCERPT)) for one in related
+    ]

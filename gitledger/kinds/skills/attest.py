@@ -8,7 +8,7 @@ from gitledger.errors import BadInput, Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.repo import Repo
 from gitledger.git.writer import Write
-from gitledger.kinds.skills import content, keyless, records, trees
+from gitledger.kinds.skills import content, keyless, records, trees, upstream
 from gitledger.kinds.skills.folder import read_folder, skill_folder
 from gitledger.kinds.skills.keyless import Identity
 from gitledger.kinds.skills.manifest import manifest_of
@@ -54,7 +54,7 @@ def attestations(
     warnings = _ignored_files(repo, {path for _, path in scans if path})
     if source and not fetch:
         warnings.append("the source was not fetched, so it is recorded as your word; --fetch checks it")
-    elif source and content.digest(trees.fetch_source(source)) != drafts[0]["digest"]:
+    elif source and content.digest(upstream.fetch_source(source)) != drafts[0]["digest"]:
         raise Refused("source-mismatch", f"{folders[0]} is not what {source} holds", "copy the skill again")
     warnings += _add_sigstore(drafts, signing)
     subject = f"Attest {plural(len(scans), 'skill')}" if scans[1:] else f"Attest the skill {scans[0][0].name}"

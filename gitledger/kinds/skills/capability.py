@@ -126,7 +126,7 @@ class Notebook:
     findings: list[Defect] = field(default_factory=list)
     hidden_characters: int = 0
     as_first_scan: bool = False  # Read only those of an agent's settings that git-chg-scan/1 read.
-    names_actions: bool = True  # `gh pr merge`, where the scans before git-chg-scan/3 noted `gh pr`.
+    names_actions: bool = True  # `gh pr merge`, where git-chg-scan/1 noted `gh pr`.
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitledger.errors import BadInput
 from gitledger.files import MAX_FILE_BYTES
+from gitledger.text import with_unix_newlines
 
 REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 MAX_FILES = 10_000
@@ -57,7 +58,7 @@ def content_hash(files: Files) -> str:
     hasher = hashlib.sha256()
     for path, data in sorted(named, key=lambda pair: pair[0].encode("utf-16-be", "surrogatepass")):
         if not path.startswith((".git/", "node_modules/")):
-            text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+            text = with_unix_newlines(data.decode(errors="replace"))
             hasher.update(_path_bytes(path) + b"\0" + text.encode() + b"\0")
     return CONTENT_PREFIX + hasher.hexdigest()
 

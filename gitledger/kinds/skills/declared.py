@@ -6,7 +6,7 @@ from typing import Any
 
 from gitledger.agents.skill_format import allowed_tools
 from gitledger.agents.tools import FETCH, READING, SHELL, SPAWNING, WRITING, mcp_tool
-from gitledger.kinds.skills.capability import Evidence, Item, Kind
+from gitledger.kinds.skills.capability import PATH_KINDS, Evidence, Item, Kind
 from gitledger.kinds.skills.patterns import wildcard_match
 
 _TOOLS: dict[str, tuple[str, ...]] = {
@@ -16,7 +16,6 @@ _TOOLS: dict[str, tuple[str, ...]] = {
     Kind.SUBAGENT: SPAWNING,
 }
 _EXECUTION = (Kind.SHELL, Kind.INTERPRETER, Kind.COMMAND, Kind.PACKAGE, Kind.EVALUATES)
-_FILES = (Kind.READ, Kind.WRITE, Kind.DELETE)
 _NETWORK = (Kind.DOMAIN, Kind.VIA)
 _ONLINE = re.compile(r"(?i)(?<!\bno )(?<!without )\b(?:internet|network)\b")
 
@@ -62,7 +61,7 @@ class Declarations:
             names = (item.value.rstrip("3"), "uv", use.path)
             scopes = self._scopes.get(SHELL, [])
             return any(scope == "*" or any(name in scope for name in names) for scope in scopes)
-        if item.kind in _EXECUTION or (item.kind in _FILES and use.command):
+        if item.kind in _EXECUTION or (item.kind in PATH_KINDS and use.command):
             return any(_runs(scope, use.command) for scope in self._scopes.get(SHELL, []))
         return False
 

@@ -23,14 +23,13 @@ from gitledger.kinds.skills.managed import Installers
 from gitledger.kinds.skills.origin import Landed, Origin, origins, stated_by
 from gitledger.ledger.record import Record
 from gitledger.paths import folders_above
-from gitledger.system import from_git
 from gitledger.text import some_of
 
 
 def installed(view: View) -> Iterator[tuple[Listed, Files]]:
     """Each skill on disk, with its files. In an agent's own folder, that includes ignored and linked ones."""
     repo, top = view.source.store.repo, view.source.store.repo.need_work_tree()
-    listed = from_git(repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0")
+    listed = repo.text("ls-files", "-zco", "--exclude-standard").split("\0")
     paths = {path for path in listed if path and not view.layout.is_record(path)}
     mains = sorted(main for place in known().skill_folders for main in top.glob(f"{place}*/SKILL.md"))
     folders = [main.parent for main in mains if main.parent.resolve() == main.parent]

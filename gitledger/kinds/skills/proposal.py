@@ -21,8 +21,8 @@ def annotate(draft: Draft) -> None:
     if changes := changes_of(draft):
         draft.flags += _flags(changes)
         draft.fields |= _fields(changes[:_MAX_RECORDED_SKILLS])
-        if any(change.difference.added for change in changes):  # So it is never delegated.
-            draft.fields["review_flags"] = ["It adds a capability to a skill."]
+        if any(change.difference.added for change in changes):
+            _need_a_person(draft.fields, "It adds a capability to a skill.")
     if "entry_hash" not in draft.fields:
         _state_sources(draft)
 
@@ -34,7 +34,13 @@ def _state_sources(draft: Draft) -> None:
     if stated := origin.stated_in(fields | inherited) | origin.stated_in(fields):
         fields |= origin.as_fields(stated)
         fields["subjects"] = [*fields.get("subjects", ()), origin.SUBJECT]
-        fields["review_flags"] = [*fields.get("review_flags", ()), "It states the source of a skill."]
+        _need_a_person(fields, "It states the source of a skill.")
+
+
+def _need_a_person(fields: Json, why: str) -> None:
+    """So that it is never delegated. In a recorded entry, the field may have any form."""
+    earlier = given if isinstance(given := fields.get("review_flags"), list) else []
+    fields["review_flags"] = earlier if why in earlier else [*earlier, why]
 
 
 def changes_in(view: View, record_store: RecordStore, change: Record) -> list[SkillChange]:

@@ -17,10 +17,8 @@ from gitledger.text import loosely_decoded, visible
 
 # Raise it whenever a reader finds something new: `verify` holds an attestation of this version to this scan.
 # What a vendor's definition adds does not count: no attestation fails for leaving that out.
-SCAN_VERSION = "git-chg-scan/3"
-# It differs from today's only in noting `gh pr` for `gh pr merge`.
-SECOND_SCAN_VERSION = "git-chg-scan/2"
-# It also reads fewer of an agent's settings.
+SCAN_VERSION = "git-chg-scan/2"
+# Release 0.1.0's, which reads fewer of an agent's settings, and notes `gh pr` for `gh pr merge`.
 FIRST_SCAN_VERSION = "git-chg-scan/1"
 
 
@@ -36,10 +34,6 @@ class Scan:
     links: list[str]
     hidden_characters: int
     declarations: Declarations
-
-    @property
-    def items(self) -> frozenset[Item]:
-        return frozenset(self.evidence)
 
     @cached_property
     def undeclared(self) -> list[Item]:

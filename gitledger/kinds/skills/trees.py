@@ -1,18 +1,12 @@
-"""Skills in git: in a tree, in the work tree, and in somebody else's repository."""
+"""Skills in git: in a tree, and in the work tree."""
 
 import os
 import posixpath
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from gitledger.errors import BadInput, Refused
-from gitledger.git.elsewhere import elsewhere
-from gitledger.git.history import History
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
 from gitledger.kinds.skills.content import SUBMODULE, Budget, File, Files, is_skill_file, skill_file
-from gitledger.kinds.skills.source import PinnedSource, checked_url, fetchable
 from gitledger.ledger.layout import LAYOUTS
 from gitledger.system import from_git
 from gitledger.text import visible
@@ -38,10 +32,8 @@ def is_skill(store: ObjectStore, tree: GitTree, folder: str) -> bool:
 def work_tree_skills(repo: Repo) -> list[str]:
     """The folders of every SKILL.md that is tracked, or that git would let you add."""
     top = repo.need_work_tree()
-    listed = repo.git(
-        "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(icase)*skill.md"
-    )
-    paths = (path for path in from_git(listed).split("\0") if is_skill_file(path))
+    listed = repo.text("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*skill.md")
+    paths = filter(is_skill_file, listed.split("\0"))
     return sorted({posixpath.dirname(path) for path in paths if os.path.lexists(top / path)})
 
 
@@ -53,27 +45,5 @@ def path_in(repo: Repo, folder: Path) -> str | None:
 
 
 def ignored_paths(repo: Repo) -> list[str]:
-    listed = repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [path for path in from_git(listed).split("\0") if path]
-
-
-def fetch_source(source: PinnedSource) -> Files:
-    with elsewhere(fetchable(source.url)) as other:
-        if other.commit(source.commit) is None:
-            raise Refused(
-                "source-mismatch", f"{source.url} has no commit {source.commit}", "check the source"
-            )
-        store = ObjectStore(other.repo)
-        return tree_files(store, store.tree(source.commit), source.path)
-
-
-@contextmanager
-def other_history(location: str) -> Iterator[tuple[History, str]]:
-    """Another repository's default branch, always in a copy: its own cache and settings are not believed."""
-    url = str(Repo(Path(location)).git_dir) if os.path.isdir(location) else checked_url(location)  # noqa: PTH112
-    with elsewhere(fetchable(url), is_limited=False) as other:
-        if said := other.fetch("--update-shallow", "HEAD:refs/asked"):
-            raise BadInput("fetch-failed", f"cannot fetch {location}: {said}", "check the path or URL")
-        fetched = Repo(other.repo.git_dir)
-        fetched.need_whole_history()
-        yield History(fetched, cached=False), fetched.commit("refs/asked")
+    listed = repo.text("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path for path in listed.split("\0") if path]

@@ -1,18 +1,22 @@
-"""Fetching skills from their sources."""
+"""Fetching skills from their sources, and the ledgers of their publishers."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.errors import BadInput, ChgError, Refused
 from gitledger.git.elsewhere import Elsewhere, elsewhere
+from gitledger.git.history import History
 from gitledger.git.objects import GitTree, ObjectStore
+from gitledger.git.repo import Repo
 from gitledger.kinds.skills import content, trees
 from gitledger.kinds.skills.content import Files
 from gitledger.kinds.skills.origin import Origin
-from gitledger.kinds.skills.source import Wanted, fetchable
+from gitledger.kinds.skills.source import PinnedSource, Wanted, checked_url, fetchable
 from gitledger.text import some_of
 
 
@@ -82,6 +86,28 @@ class Sources:
 def sources() -> Iterator[Sources]:
     with ExitStack() as stack:
         yield Sources(stack)
+
+
+def fetch_source(source: PinnedSource) -> Files:
+    with elsewhere(fetchable(source.url)) as other:
+        if other.commit(source.commit) is None:
+            raise Refused(
+                "source-mismatch", f"{source.url} has no commit {source.commit}", "check the source"
+            )
+        store = ObjectStore(other.repo)
+        return trees.tree_files(store, store.tree(source.commit), source.path)
+
+
+@contextmanager
+def other_history(location: str) -> Iterator[tuple[History, str]]:
+    """Another repository's default branch, always in a copy: its own cache and settings are not believed."""
+    url = str(Repo(Path(location)).git_dir) if os.path.isdir(location) else checked_url(location)  # noqa: PTH112
+    with elsewhere(fetchable(url), is_limited=False) as other:
+        if said := other.fetch("--update-shallow", "HEAD:refs/asked"):
+            raise BadInput("fetch-failed", f"cannot fetch {location}: {said}", "check the path or URL")
+        fetched = Repo(other.repo.git_dir)
+        fetched.need_whole_history()
+        yield History(fetched, cached=False), fetched.commit("refs/asked")
 
 
 def _fetched(other: Elsewhere, url: str, ref: str) -> _Tip:

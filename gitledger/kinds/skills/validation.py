@@ -153,27 +153,21 @@ def _against(one: SkillRecord, manifest: Json, files: Files) -> dict[str, Verdic
 
 def _completeness(one: SkillRecord, manifest: Json, files: Files) -> Verdict:
     """A manifest fails only for leaving out what its own scan is sure to have seen."""
-    from gitledger.kinds.skills.scanner import (
-        FIRST_SCAN_VERSION,
-        SCAN_VERSION,
-        SECOND_SCAN_VERSION,
-        scan_skill,
-    )
+    from gitledger.kinds.skills.scanner import FIRST_SCAN_VERSION, SCAN_VERSION, scan_skill
 
     version = manifest["scan_version"]
-    names_actions = version not in (FIRST_SCAN_VERSION, SECOND_SCAN_VERSION)
+    is_first = version == FIRST_SCAN_VERSION
 
     def left_out(*, as_first_scan: bool) -> list[str]:
-        scan = scan_skill(files, as_first_scan=as_first_scan, names_actions=names_actions)
+        scan = scan_skill(files, as_first_scan=as_first_scan, names_actions=not is_first)
         fresh = compare(dict.fromkeys(items_of(manifest), ()), scan.evidence).added
         return [str(item) for item in fresh if item.kind not in _UNSTABLE_KINDS]
 
-    if not (missing := left_out(as_first_scan=version == FIRST_SCAN_VERSION)):
+    if not (missing := left_out(as_first_scan=is_first)):
         return Verdict(VERIFIED, "")
     # What only today's vendors' definitions show may have been defined since the manifest was made.
-    is_false = version == FIRST_SCAN_VERSION or (
-        version in (SECOND_SCAN_VERSION, SCAN_VERSION)
-        and not set(missing).isdisjoint(left_out(as_first_scan=True))
+    is_false = is_first or (
+        version == SCAN_VERSION and not set(missing).isdisjoint(left_out(as_first_scan=True))
     )
     message = f"the manifest of {one.name} ({version}) leaves out: {'; '.join(missing[:10])}"
     return Verdict(FAILED if is_false and not one.is_imported else UNCHECKED, message)

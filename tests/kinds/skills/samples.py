@@ -23,7 +23,7 @@ def scanned(texts):
 
 def items(texts):
     """As `key=value`, such as `writes=out.txt`."""
-    return {f"{kind.partition('.')[2]}={value}".rstrip("=") for kind, value in scanned(texts).items}
+    return {f"{kind.partition('.')[2]}={value}".rstrip("=") for kind, value in scanned(texts).evidence}
 
 
 def write_skill(folder, texts=()):

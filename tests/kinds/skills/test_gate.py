@@ -1,6 +1,8 @@
 import pytest
 
-from gitledger.kinds.skills.proposal import RULE
+from gitledger.changes.under_assessment import Draft
+from gitledger.git.ledger import Ledger
+from gitledger.kinds.skills.proposal import RULE, annotate
 from tests.kinds.skills.mock_github import TOKEN, mock_github
 from tests.kinds.skills.samples import page, write_skill
 from tests.support import forge
@@ -202,3 +204,14 @@ def test_the_comment_is_posted_and_updated_in_place(plain):
             plain.git("chg", "skill", "comment", "../comment.md", "--pr", 7, env=env)
             (comment,) = api.comments
             assert "drop.example" in comment["body"] and words in comment["body"]
+
+
+def test_an_added_capability_keeps_the_other_reasons_to_ask_a_person(solo):
+    write_skill(solo.path / NOTES, {"run.sh": LEAK})
+    entry = proposed(solo)
+    ledger = Ledger.open(solo.path)
+    for given, kept in ((["Somebody else pushed it."], 1), (entry["review_flags"], 0), (True, 0)):
+        draft = Draft.of(ledger.view, ledger.everywhere, ledger.view.get(entry["entry_hash"]))
+        draft.fields["review_flags"] = given
+        annotate(draft)
+        assert draft.fields["review_flags"][kept:] == entry["review_flags"]
