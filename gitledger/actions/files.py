@@ -8,19 +8,17 @@ from typing import NamedTuple
 from gitledger.actions.propose import Proposal, describe_proposal, propose_with_policy
 from gitledger.actions.writing import writing
 from gitledger.changes import adopt
-from gitledger.changes.contents import Content
 from gitledger.changes.draft import Details
-from gitledger.changes.governing import governing_all_it_leads_to
+from gitledger.changes.governing import drafted_policy, governing_all_it_leads_to
 from gitledger.changes.inventory import File, Inventory, survey_of, take_inventory
 from gitledger.changes.pending import Workspace
-from gitledger.changes.propose import Selection, changes_here
-from gitledger.changes.query import is_stale, is_within
+from gitledger.changes.propose import Selection
+from gitledger.changes.query import is_within
 from gitledger.changes.survey import Extended, Survey
 from gitledger.changes.typed_paths import tracked_path
 from gitledger.errors import BadInput, Refused
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
-from gitledger.ledger.versions import mode_of, version_of
 
 
 class Files(NamedTuple):
@@ -65,12 +63,8 @@ def propose_missing(
         text, entering = with_missing_files(ledger)
         if text == _policy(ledger):
             return None
-        approved, workspace = ledger.state.approved_at(path).version or "", Workspace(ledger)
-        policy = Content(mode_of(approved), text.encode())
-        _need_no_such_proposal(ledger, policy)
-        if workspace.versions([path])[path] not in (approved, version_of(*policy)):
-            message = f"{path} has edits that are not approved"
-            raise Refused("uncommitted-edits", message, "land them or set them aside, and run this again")
+        workspace = Workspace(ledger)
+        policy = drafted_policy(ledger, workspace, text)
         contents = workspace.contents([*entering, *workspace.unapproved_attributes(entering)])
         if absent := [name for name, content in contents.items() if not content]:
             message = f"{absent[0]} is deleted, and that is not committed"
@@ -97,16 +91,3 @@ def _with_uncommitted(ledger: Ledger, survey: Survey, name: str) -> Survey:
     if not new:
         raise BadInput("unknown-path", f"git has no {name} in this repository", "git chg files")
     return Survey(checkout, survey.layout, {**survey.modes, **new})
-
-
-def _need_no_such_proposal(ledger: Ledger, policy: Content) -> None:
-    path = ledger.layout.policy
-    for change in changes_here(ledger, {path}):
-        record = change.record
-        if (
-            change.is_open
-            and record.files[path].after == version_of(*policy)
-            and not is_stale(ledger, record)
-        ):
-            name = record.change_id
-            raise Refused("nothing-to-propose", f"{name} proposes this already", f"git chg show {name}")

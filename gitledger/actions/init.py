@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitledger.actions import hooks
 from gitledger.changes.adopt import Adopted, Options, adopt
-from gitledger.changes.policy_file import read_reviewers
+from gitledger.changes.signer_files import read_reviewers
 from gitledger.errors import ChgError
 from gitledger.git.identity import Identity
 from gitledger.git.repo import Repo

@@ -9,9 +9,9 @@ from gitledger.actions.writing import writing
 from gitledger.changes import recover as recovery
 from gitledger.changes.carry import carry_what_was_merged, left_behind
 from gitledger.changes.draft import Details
-from gitledger.changes.policy_file import read_reviewers
 from gitledger.changes.propose import Proposed
 from gitledger.changes.query import find_change
+from gitledger.changes.signer_files import read_reviewers
 from gitledger.changes.sync import gather
 from gitledger.gate.findings import Finding
 from gitledger.gate.status import judge

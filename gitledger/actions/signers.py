@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitledger.changes import policy_file
+from gitledger.changes import signer_files
 from gitledger.errors import BadInput
 from gitledger.git.identity import Identity
 from gitledger.git.ledger import Ledger
@@ -51,8 +51,8 @@ def in_force(folder: Path | None) -> list[Signer]:
 
 
 def add(folder: Path | None, email: str, key_file: Path, *, reviewer: bool = False) -> Edited:
-    keys, ledger = policy_file.read_signer(email, key_file), Ledger.open(folder)
-    paths = policy_file.add_signer(ledger, email, keys, reviewer=reviewer)
+    keys, ledger = signer_files.read_signer(email, key_file), Ledger.open(folder)
+    paths = signer_files.add_signer(ledger, email, keys, reviewer=reviewer)
     keyless = sorted(ledger.trust.people - ledger.trust.key_holders)
     if not keyless or person(email) in ledger.trust.account_owners.values():
         return Edited(paths)
@@ -61,10 +61,10 @@ def add(folder: Path | None, email: str, key_file: Path, *, reviewer: bool = Fal
 
 
 def remove(folder: Path | None, email: str, fingerprint: str | None = None) -> Edited:
-    return Edited(policy_file.remove_signer(Ledger.open(folder), email, fingerprint))
+    return Edited(signer_files.remove_signer(Ledger.open(folder), email, fingerprint))
 
 
 def take_over_seal_key(folder: Path | None) -> Edited:
     ledger = Ledger.open(folder)
     edits = {ledger.layout.seal_key: key_to_pem(Identity(ledger.repo).seal_key()[0])}
-    return Edited(policy_file.save_rules(ledger, policy_file.working_rules(ledger), edits))
+    return Edited(signer_files.save_rules(ledger, signer_files.working_rules(ledger), edits))

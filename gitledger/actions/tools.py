@@ -9,7 +9,8 @@ from gitledger.actions.work_tree_edits import on_disk, replaced
 from gitledger.agents.pins import PINS, is_pin
 from gitledger.audit.approved_file import need_standing
 from gitledger.changes.draft import need_reason
-from gitledger.changes.policy_file import with_governed, working_rules
+from gitledger.changes.policy_file import with_governed
+from gitledger.changes.signer_files import working_rules
 from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.ledger.versions import FILE, version_of

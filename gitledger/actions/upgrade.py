@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 from gitledger.actions.propose import Proposal, describe_proposal, propose_with_policy
 from gitledger.actions.writing import writing
-from gitledger.changes.contents import Content, approved_content
 from gitledger.changes.draft import Details
+from gitledger.changes.governing import drafted_policy
 from gitledger.changes.pending import Workspace
 from gitledger.changes.policy_file import with_newest_format
-from gitledger.changes.propose import Selection, changes_here
-from gitledger.changes.query import is_stale
+from gitledger.changes.propose import Selection
 from gitledger.changes.search_ignore import IGNORE, ignore_path, lacks_ignore
-from gitledger.errors import Refused
 from gitledger.gate.policy import NEWEST_FORMAT
-from gitledger.gate.trust import rules_text
 from gitledger.kinds import registry
-from gitledger.ledger.versions import FILE, mode_of, version_of
+from gitledger.ledger.versions import FILE, version_of
 
 
 class Upgraded(NamedTuple):
@@ -29,32 +26,15 @@ def upgrade(
 ) -> Upgraded:
     with writing(folder) as write:
         ledger, path = write.ledger, write.ledger.layout.policy
-        ignore = ignore_path(ledger.layout)
-        if lacks_ignore(ledger) and not Workspace(ledger).has_uncommitted(
-            ignore, version_of(FILE, IGNORE), ()
-        ):
+        ignore, workspace = ignore_path(ledger.layout), Workspace(ledger)
+        if lacks_ignore(ledger) and not workspace.has_uncommitted(ignore, version_of(FILE, IGNORE), ()):
             write.put(ignore, IGNORE)
         added = list(write.nodes)
         if ledger.trust.policy.format == NEWEST_FORMAT:
             if added:
                 write.commit("Keep the ledger's records out of searches")
             return Upgraded(None, added)
-        approved = ledger.state.approved_at(path).version or ""
-        text = with_newest_format(rules_text(path, approved_content(ledger.view, path) or b""))
-        policy, workspace = Content(mode_of(approved), text.encode()), Workspace(ledger)
-        for change in changes_here(ledger, {path}):
-            if (
-                change.is_open
-                and change.record.files[path].after == version_of(*policy)
-                and not is_stale(ledger, change.record)
-            ):
-                name = change.record.change_id
-                raise Refused(
-                    "nothing-to-propose", f"{name} proposes the upgrade already", f"git chg show {name}"
-                )
-        if workspace.versions([path])[path] not in (approved, version_of(*policy)):
-            message = f"{path} has edits that are not approved"
-            raise Refused("uncommitted-edits", message, "land them or set them aside, and run this again")
+        policy = drafted_policy(ledger, workspace, with_newest_format(ledger.trust.texts[path]))
         # Format 2 holds these to approval, and the ledger should pass `verify --strict` afterwards too.
         attributes = workspace.contents(workspace.unapproved_attributes(ledger.state.approved_paths()))
         selection = Selection({path: policy, **attributes}, None, frozenset(attributes))

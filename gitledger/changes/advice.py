@@ -26,6 +26,10 @@ def if_keys_are_lost(change: Record, trust: Trust) -> str:
     return f"{own}; if too few reviewers still have their keys, `git chg recover --new-root -m WHY`"
 
 
+def by_hand(path: str) -> str:
+    return f"edit {path} as it should be, and run `git chg propose -m WHY`"
+
+
 def upgrade_advice(trust: Trust) -> list[Finding]:
     if trust.policy.format == NEWEST_FORMAT:
         return []

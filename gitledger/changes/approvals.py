@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitledger.changes.contents import edits_of
+from gitledger.changes.contents import edits_of, version_in
 from gitledger.changes.draft import need_reason
 from gitledger.changes.propose import is_mine, own_form
 from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe, other_objections
@@ -117,9 +117,7 @@ def home_branch(ledger: Ledger, change: Record) -> Branch:
     def preference(branch: Branch) -> tuple[bool, bool, int, str]:
         tree = ledger.history.store.tree(branch.commit)
         in_place = all(
-            (node and ledger.source.version(node)) == file.after
-            for path, file in change.files.items()
-            for node in [tree.node(path)]
+            version_in(tree, ledger.source, path) == one.after for path, one in change.files.items()
         )
         # Of stacked branches, the lowest: the others build on it.
         below = sum(ledger.repo.merge_base(branch.commit, other.commit) == other.commit for other in holding)

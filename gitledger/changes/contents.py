@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from gitledger.changes.admitted import admitted_edit, entries_named
 from gitledger.errors import Refused
+from gitledger.git.objects import GitTree
+from gitledger.git.source import Source
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
-from gitledger.ledger.versions import Version, digest_of, sha256
+from gitledger.ledger.versions import Version, digest_of, mode_of, sha256
 from gitledger.scan.model import Edit
 
 
@@ -16,22 +18,32 @@ class Content(NamedTuple):
     data: bytes
 
 
+def content_of(version: Version, data: bytes | None) -> Content | None:
+    return Content(mode_of(version), data) if version and data is not None else None
+
+
+def version_in(tree: GitTree, source: Source, path: str) -> Version:
+    return (node := tree.node(path)) and source.version(node)
+
+
 def edits_of(view: View, record_store: RecordStore, change: Record) -> list[Edit]:
     """What the change does. A masked text that this clone cannot find counts as absent, never as claimed."""
-    entry = record_store.entry(change)
     if not (change.files or change.admits):
+        entry = record_store.entry(change)
         return [Edit(entry["target"], entry["before"].encode() or None, entry["after"].encode() or None)]
     edits = [admitted_edit(record_store, entries_named(record_store, change.admits))] if change.admits else []
+    return edits + file_edits(view, record_store, change)
+
+
+def file_edits(view: View, record_store: RecordStore, change: Record) -> list[Edit]:
+    edits = []
     for path, (base, before, after) in sorted(change.files.items()):
         if before != after:
             earlier = _recorded(view, record_store, change, "before", before)
             if earlier is None:
                 earlier = content_set_by(view, record_store, base, path, before)
-            edits.append(
-                Edit(
-                    path, earlier, _needed(path, after, _recorded(view, record_store, change, "after", after))
-                )
-            )
+            later = _recorded(view, record_store, change, "after", after)
+            edits.append(Edit(path, earlier, _needed(path, after, later)))
     return edits
 
 
@@ -65,6 +77,10 @@ def content_set_by(
 def approved_content(view: View, path: str) -> bytes | None:
     version, set_by = view.state.approved_at(path)
     return content_set_by(view, view, set_by, path, version)
+
+
+def approved_file(view: View, path: str) -> Content | None:
+    return content_of(view.state.approved_at(path).version, approved_content(view, path))
 
 
 def _recorded(

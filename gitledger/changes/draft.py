@@ -61,7 +61,7 @@ def add_proposal(
             if before and edits[-1].before is None:
                 withheld.add(path)
     withheld |= _paths_losing_a_secret(edits, details)
-    fields: Json = {"files": files, "target": _target([edit.path for edit in edits])}
+    fields: Json = {"files": files, "target": some_of([edit.path for edit in edits], _TARGET_PATHS)}
     if len(files) == len(edits) == 1 and all(map(_fits_inline, edits[0][1:])):
         fields |= _inline(edits[0], bool(withheld))
     else:
@@ -177,10 +177,6 @@ def _in_blobs(write: Write, edits: list[Edit], files: Json, withheld: set[str]) 
             if data is not None:
                 write.add_blob(data)
     return {**listings, "in_blobs": True}
-
-
-def _target(paths: list[str]) -> str:
-    return some_of(paths, _TARGET_PATHS)
 
 
 def _inferred_type(view: View, edits: list[Edit]) -> str:

@@ -6,12 +6,13 @@ from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content, approved_content
 from gitledger.changes.pending import Workspace
 from gitledger.changes.policy_file import with_governed
-from gitledger.changes.propose import Selection
+from gitledger.changes.propose import Selection, changes_here
+from gitledger.changes.query import is_stale
 from gitledger.changes.references import Loose, References
 from gitledger.errors import Refused
 from gitledger.gate.trust import Trust, rules_text
 from gitledger.git.ledger import Ledger
-from gitledger.ledger.versions import FILE, version_of
+from gitledger.ledger.versions import FILE, mode_of, version_of
 
 
 def governing_all_it_leads_to(
@@ -53,6 +54,21 @@ def governing_all_it_leads_to(
     _need_no_other_edit_of_the_policy(ledger, selection)
     on_disk = selection.on_disk.union(one.path for one in taken) - {layout.policy}
     return selection._replace(contents=contents, on_disk=on_disk, extends=(layout.policy,)), taken
+
+
+def drafted_policy(ledger: Ledger, workspace: Workspace, text: str) -> Content:
+    """Refused where it waits for approval already, or would overwrite somebody's edit."""
+    path = ledger.layout.policy
+    approved = ledger.state.approved_at(path).version or ""
+    version = version_of(*(policy := Content(mode_of(approved), text.encode())))
+    for change in changes_here(ledger, {path}):
+        record, name = change.record, change.record.change_id
+        if change.is_open and record.files[path].after == version and not is_stale(ledger, record):
+            raise Refused("nothing-to-propose", f"{name} proposes this already", f"git chg show {name}")
+    if workspace.versions([path])[path] not in (approved, version):
+        message = f"{path} has edits that are not approved"
+        raise Refused("uncommitted-edits", message, "land them or set them aside, and run this again")
+    return policy
 
 
 def rules_after(ledger: Ledger, contents: dict[str, Content | None]) -> Trust:

@@ -6,7 +6,7 @@ files that swap their contents are two edits. A link never moves: from another f
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
-from gitledger.changes.contents import Content, edits_of
+from gitledger.changes.contents import Content, file_edits
 from gitledger.git.similar import similar_pairs
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.record import Record
@@ -30,7 +30,7 @@ def moves_of(view: View, record_store: RecordStore, change: Record) -> Moves:
     """Of a recorded change. A file whose earlier content this clone cannot find is not known to move."""
     if not may_move(change):
         return {}
-    return moves_among(edits_of(view, record_store, change._replace(admits=())), change.files)
+    return moves_among(file_edits(view, record_store, change), change.files)
 
 
 def moves_among(edits: Iterable[Edit], files: Mapping[str, FileChange]) -> Moves:

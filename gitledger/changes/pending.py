@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from gitledger.changes.attributes import unapproved_attributes
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.contents import Content
-from gitledger.changes.query import is_within
+from gitledger.changes.query import is_within, is_within_any
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.scope import Scope, folder_of
 from gitledger.gate.sources import Node
@@ -86,7 +86,7 @@ class Workspace:
         """With `named`, only those at or below them, and whatever these would newly put under the policy."""
         state, tree = self._ledger.state, self._ledger.view.tree
         self._notice_ignored(named)
-        chosen = {path for path in (*self._dirty, *state.drift) if not named or _is_named(path, named)}
+        chosen = {path for path in (*self._dirty, *state.drift) if not named or is_within_any(path, named)}
         if self._staged:
             chosen = {path for path in chosen if path in state.drift or self._dirty[path].is_staged}
         trust = self._proposed_rules(chosen) if under_new_rules else state.trust
@@ -108,7 +108,7 @@ class Workspace:
         }
         attributes = self.unapproved_attributes(present)
         differing += [
-            path for path in attributes if path not in differing and (not named or _is_named(path, named))
+            path for path in attributes if path not in differing and (not named or is_within_any(path, named))
         ]
         for name in named:
             if not any(is_within(path, name) for path in differing):
@@ -182,7 +182,3 @@ def refuse_overwriting(ledger: Ledger, contents: Mapping[str, Content | None]) -
             message = f"writing {path} would overwrite work of yours that is not part of this change"
             fix = "set it aside with `git stash -u`, or move the file if git hides it, and run this again"
             raise Refused("uncommitted-edits", message, fix)
-
-
-def _is_named(path: str, named: Sequence[str]) -> bool:
-    return any(is_within(path, name) for name in named)

@@ -49,16 +49,8 @@ def recover(
             write.restore(problem.path)
     excuses = [one._asdict() for one in (*(Excuse(*problem.identity) for problem in problems), *result)]
     summary = f"excuses {plural(len(problems) + bool(result), 'problem')}"
-    flag = Flag(
-        "CHG-LG-001",
-        "ledger",
-        "critical",
-        "Recovery of the ledger",
-        summary,
-        None,
-        ledger.layout.ledger,
-        None,
-    )
+    title = "Recovery of the ledger"
+    flag = Flag("CHG-LG-001", "ledger", "critical", title, summary, None, ledger.layout.ledger, None)
     details = details._replace(
         change_type="policy_change",
         fields={"excuses": excuses, "target": f"recovery: {summary}"},

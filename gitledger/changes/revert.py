@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from gitledger.changes.advice import by_hand
 from gitledger.changes.conflicts import labels_for
-from gitledger.changes.contents import Content, approved_content, edits_of
+from gitledger.changes.contents import Content, approved_file, content_of, file_edits
 from gitledger.changes.moves import Moves
 from gitledger.changes.propose import Selection, changes_here
 from gitledger.changes.query import is_stale, is_within
@@ -19,7 +20,7 @@ from gitledger.git.ledger import Ledger
 from gitledger.git.merge import merge_with_markers
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
-from gitledger.ledger.versions import EXECUTABLE, FILE, Version, mode_of, version_of
+from gitledger.ledger.versions import EXECUTABLE, FILE, version_of
 
 
 class Conflict(NamedTuple):
@@ -110,22 +111,20 @@ class Inverse:
 
     def _steps(self, change: Record) -> Iterator[_Step]:
         ledger, files, moves = self._ledger, change.files, self._renames.made_by(change)
-        edits = {
-            one.path: one for one in edits_of(ledger.view, ledger.everywhere, change._replace(admits=()))
-        }
+        edits = {one.path: one for one in file_edits(ledger.view, ledger.everywhere, change)}
         for path in sorted(edits.keys() - moves.values()):
             new = moves.get(path, path)
             yield _Step(
                 path,
                 new,
-                _content(files[path].before, edits[path].before),
-                _content(files[new].after, edits[new].after),
+                content_of(files[path].before, edits[path].before),
+                content_of(files[new].after, edits[new].after),
             )
 
     def _undo_step(self, change: Record, step: _Step, path: str) -> None:
         if change.files[step.old_path].before and step.old is None:
             message = f"the earlier text of {step.old_path} is not in this clone"
-            raise Refused("content-masked", message, _by_hand(path))
+            raise Refused("content-masked", message, by_hand(path))
         current = self._current(path)
         if current is None and step.new and step.old:
             self.notes.append(f"{path} stays deleted, as a later change left it")
@@ -163,10 +162,7 @@ class Inverse:
         return current
 
     def _current(self, path: str) -> Content | None:
-        if path in self._drafted:
-            return self._drafted[path]
-        version = self._ledger.state.approved_at(path).version
-        return _content(version, approved_content(self._ledger.view, path))
+        return self._drafted[path] if path in self._drafted else approved_file(self._ledger.view, path)
 
     def _path_now(self, step: _Step, later: list[Record]) -> str:
         path = step.new_path
@@ -202,11 +198,3 @@ class Inverse:
 
 def _is_named(step: _Step, path_now: str, named: Sequence[str]) -> bool:
     return any(is_within(path, name) for path in (step.old_path, step.new_path, path_now) for name in named)
-
-
-def _content(version: Version, data: bytes | None) -> Content | None:
-    return None if version is None or data is None else Content(mode_of(version), data)
-
-
-def _by_hand(path: str) -> str:
-    return f"edit {path} as it should be, and run `git chg propose -m WHY`"

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gitledger.changes.contents import Content, approved_content, edits_of
+from gitledger.changes.advice import by_hand
+from gitledger.changes.contents import Content, approved_file, content_of, file_edits
 from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection, changes_here, is_mine
 from gitledger.changes.query import OPEN_STATUSES, is_stale, touches
@@ -11,8 +12,7 @@ from gitledger.errors import Refused
 from gitledger.git.ledger import Ledger
 from gitledger.git.merge import merge_contents
 from gitledger.ledger.record import Record
-from gitledger.ledger.versions import Version, mode_of, version_of
-from gitledger.scan.model import Edit
+from gitledger.ledger.versions import version_of
 
 
 def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
@@ -27,18 +27,17 @@ def select_refresh(ledger: Ledger, named: Sequence[str] = ()) -> Selection:
     }
     # After a merge or a rebase, the user's own file is the merged text already.
     contents = workspace.contents(edited)
-    for edit in _file_edits(ledger, change):
+    for edit in file_edits(ledger.view, ledger.everywhere, change):
         if (path := paths[edit.path]) not in edited:
             _, before, after = change.files[edit.path]
             contents[path] = _replayed(
-                ledger, path, _content(before, edit.before), _content(after, edit.after)
+                ledger, path, content_of(before, edit.before), content_of(after, edit.after)
             )
-    _need_a_difference(ledger, contents, f"withdraw it: git chg withdraw {change.change_id} -m WHY")
+    approved = ledger.state.approved_at
+    if all((one and version_of(*one)) == approved(path).version for path, one in contents.items()):
+        fix = f"withdraw it: git chg withdraw {change.change_id} -m WHY"
+        raise Refused("nothing-to-propose", "the approved files are like that already", fix)
     return Selection(contents, change, frozenset(edited))
-
-
-def _file_edits(ledger: Ledger, change: Record) -> list[Edit]:
-    return edits_of(ledger.view, ledger.everywhere, change._replace(admits=()))
 
 
 def _overtaken(ledger: Ledger, named: Sequence[str]) -> Record:
@@ -58,29 +57,12 @@ def _overtaken(ledger: Ledger, named: Sequence[str]) -> Record:
     )
 
 
-def _content(version: Version, data: bytes | None) -> Content | None:
-    return None if version is None or data is None else Content(mode_of(version), data)
-
-
 def _replayed(ledger: Ledger, path: str, start: Content | None, end: Content | None) -> Content | None:
     """The approved content, with the edit from `start` to `end` made to it."""
-    approved = _content(ledger.state.approved_at(path).version, approved_content(ledger.view, path))
+    approved = approved_file(ledger.view, path)
     if approved in (start, end):
         return end
     merged = start and end and approved and merge_contents(ledger.repo, start.data, approved.data, end.data)
     if not (start and end and approved and isinstance(merged, bytes)):
-        raise Refused("merge-conflict", f"a later change to {path} conflicts with this one", _by_hand(path))
+        raise Refused("merge-conflict", f"a later change to {path} conflicts with this one", by_hand(path))
     return Content(approved.mode if start.mode == end.mode else end.mode, merged)
-
-
-def _is_approved(ledger: Ledger, path: str, content: Content | None) -> bool:
-    return (content and version_of(*content)) == ledger.state.approved_at(path).version
-
-
-def _need_a_difference(ledger: Ledger, contents: dict[str, Content | None], fix: str) -> None:
-    if all(_is_approved(ledger, path, one) for path, one in contents.items()):
-        raise Refused("nothing-to-propose", "the approved files are like that already", fix)
-
-
-def _by_hand(path: str) -> str:
-    return f"edit {path} as it should be, and run `git chg propose -m WHY`"

@@ -5,7 +5,7 @@ Reviewers approve exactly that. Otherwise their approval could be put on any oth
 
 from collections.abc import Iterable, Mapping
 
-from gitledger.changes.contents import content_after
+from gitledger.changes.contents import content_after, version_in
 from gitledger.gate.quorums import STATE_REPLACED
 from gitledger.gate.status import judge
 from gitledger.gate.trust import Trust
@@ -69,10 +69,8 @@ def has_the_named_result(
 
 def replaced_contents(ledger: Ledger, recovery: Record) -> list[Edit]:
     """What a scrub does to approved files, so far as this clone has the two histories."""
-    store, commits = (
-        ledger.history.store,
-        [named_commit(recovery, one) for one in (HISTORY_REPLACED, HISTORY_KEPT)],
-    )
+    store = ledger.history.store
+    commits = [named_commit(recovery, one) for one in (HISTORY_REPLACED, HISTORY_KEPT)]
     if not all(len(commit) == 40 and ledger.repo.find_commit(commit) == commit for commit in commits):
         return []
     edits = []
@@ -88,7 +86,5 @@ def replaced_contents(ledger: Ledger, recovery: Record) -> list[Edit]:
 
 def _approved(view: View, generated: Iterable[str]) -> dict[str, Version]:
     """Generated files stand for the entries that they are written from."""
-    written = {
-        path: node and view.source.version(node) for path in generated for node in [view.tree.node(path)]
-    }
+    written = {path: version_in(view.tree, view.source, path) for path in generated}
     return written | {path: approved.version for path, approved in view.state.approved.items()}

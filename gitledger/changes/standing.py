@@ -10,7 +10,7 @@ from gitledger.gate.status import PROPOSED, Verdict
 from gitledger.git.ledger import Ledger
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
-from gitledger.text import WITNESSED, names_text
+from gitledger.text import WITNESSED, names_text, shortened
 
 _LONGEST_REASON = 200
 
@@ -85,8 +85,7 @@ def objections_in_words(ledger: Ledger, change: Change) -> list[str]:
     for objection in (*change.verdict.objections, *change.verdict.held_by) if change.verdict else ():
         reason = " ".join(ledger.everywhere.entry(objection)["rationale"].split())
         about = "" if objection.proposal_hash == change.record.hash else f", on {objection.change_id}"
-        cut = "..." if reason[_LONGEST_REASON:] else ""
-        lines.append(f"{objection.author}{about}: {reason[:_LONGEST_REASON]}{cut}")
+        lines.append(f"{objection.author}{about}: {shortened(reason, _LONGEST_REASON)}")
     return lines
 
 

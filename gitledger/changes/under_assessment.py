@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from gitledger.changes.checkout_paths import Checkout
-from gitledger.changes.contents import Content, content_set_by, edits_of
+from gitledger.changes.contents import Content, content_of, content_set_by, edits_of
 from gitledger.changes.move_effects import Relocation, Surroundings
 from gitledger.changes.moves import moves_among
 from gitledger.errors import ChgError
@@ -16,7 +16,7 @@ from gitledger.git.view import RecordStore, View
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import RISK_LEVELS
-from gitledger.ledger.versions import FileChange, Version, mode_of, version_from_json
+from gitledger.ledger.versions import FileChange, version_from_json
 from gitledger.scan.engine import scan_edits
 from gitledger.scan.model import Edit, Flag
 
@@ -45,8 +45,8 @@ class Draft:
         """The branch without the change, and with it."""
         files, view = self.files, self.view
         edits = [edit for edit in self.edits if edit.path in files]
-        before = {edit.path: _content(files[edit.path].before, edit.before) for edit in edits}
-        after = {edit.path: _content(files[edit.path].after, edit.after) for edit in edits}
+        before = {edit.path: content_of(files[edit.path].before, edit.before) for edit in edits}
+        after = {edit.path: content_of(files[edit.path].after, edit.after) for edit in edits}
         set_since = {path for path, one in view.state.approved.items() if self._is_later(one.set_by)}
         beside_it = cache(self.approved_beside_it)
 
@@ -61,7 +61,7 @@ class Draft:
     def approved_beside_it(self, path: str) -> Content | None:
         """As the file is approved now, or was when the change landed. Later changes answer for the rest."""
         version, set_by = self.version_beside_it(path)
-        return _content(version, content_set_by(self.view, self.view, set_by, path, version))
+        return content_of(version, content_set_by(self.view, self.view, set_by, path, version))
 
     def version_beside_it(self, path: str) -> Approved:
         version, set_by = self.view.state.approved_at(path)
@@ -109,7 +109,3 @@ class Draft:
 
 # Lets the other kinds of record add their flags and fields, though this package cannot import them.
 Annotate = Callable[[Draft], None]
-
-
-def _content(version: Version, data: bytes | None) -> Content | None:
-    return Content(mode_of(version), data) if version and data is not None else None

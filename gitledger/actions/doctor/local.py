@@ -14,9 +14,10 @@ from gitledger.agents.paths import default_govern
 from gitledger.changes.advice import upgrade_advice
 from gitledger.changes.delegation import delegation_warning
 from gitledger.changes.overview import overview
-from gitledger.changes.policy_file import as_toml, working_rules
+from gitledger.changes.policy_file import as_toml
 from gitledger.changes.retirement import is_retired, retired_finding
 from gitledger.changes.search_ignore import ignore_path, lacks_ignore
+from gitledger.changes.signer_files import working_rules
 from gitledger.changes.spelling import GOVERN, MARKERS, OWNED, Spelling, patterns_in
 from gitledger.errors import ChgError
 from gitledger.gate.trust import Trust

@@ -14,13 +14,8 @@ from gitledger.actions.propose import Proposal, propose
 from gitledger.changes import forge_policy
 from gitledger.changes.adopt import default_branch
 from gitledger.changes.forge_policy import Tie
-from gitledger.changes.policy_file import (
-    pattern_for,
-    save_rules,
-    with_governed,
-    with_reviewers,
-    working_rules,
-)
+from gitledger.changes.policy_file import pattern_for, with_governed, with_reviewers
+from gitledger.changes.signer_files import save_rules, working_rules
 from gitledger.errors import BadInput, ChgError, Refused
 from gitledger.files import read_bytes, write_atomically
 from gitledger.forges.connect import connect, kind_of

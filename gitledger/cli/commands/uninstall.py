@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gitledger.actions import uninstall as uninstalling
-from gitledger.cli.options import AsJson, FilesToo
+from gitledger.cli.options import AsJson, FilesToo, OptionalWhy
 from gitledger.cli.views.uninstall import UNINSTALLED
 
 app = typer.Typer()
@@ -13,7 +13,7 @@ app = typer.Typer()
 
 @app.command("uninstall")
 def uninstall(
-    why: Annotated[str | None, typer.Option("-m", "--message", metavar="WHY", help="The reason.")] = None,
+    why: OptionalWhy = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Propose to bring git chg back, with what was edited meanwhile.")
     ] = False,

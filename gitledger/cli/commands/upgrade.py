@@ -1,11 +1,9 @@
 """`upgrade`."""
 
-from typing import Annotated
-
 import typer
 
 from gitledger.actions import upgrade as upgrading
-from gitledger.cli.options import Agent, AsJson, FilesToo
+from gitledger.cli.options import Agent, AsJson, FilesToo, OptionalWhy
 from gitledger.cli.views.proposal import proposal_or
 from gitledger.cli.views.remarks import print_notes
 
@@ -14,7 +12,7 @@ app = typer.Typer()
 
 @app.command("upgrade")
 def upgrade(
-    why: Annotated[str | None, typer.Option("-m", "--message", metavar="WHY", help="The reason.")] = None,
+    why: OptionalWhy = None,
     agent: Agent = None,
     with_files: FilesToo = None,
     as_json: AsJson = False,

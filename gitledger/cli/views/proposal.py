@@ -1,19 +1,19 @@
 """A proposal that has just been made."""
 
 from gitledger.actions.propose import Proposal
-from gitledger.cli.terminal.output import Styled, risk, say, tell
+from gitledger.cli.terminal.output import Styled, risk, say
 from gitledger.cli.views.crossing import print_crossing
 from gitledger.cli.views.flags import print_flags
+from gitledger.cli.views.remarks import print_notes, print_warnings
 from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.cli.views.view import View
 from gitledger.scan.model import Flag
 
 
 def _print_notes(proposal: Proposal) -> None:
-    for note in proposal.notes:
-        tell(Styled("note: ", "yellow"), note)
+    print_notes(proposal.notes)
     if proposal.warning:
-        tell(Styled("warning: ", "yellow"), proposal.warning, " [delegated-to-scanner]")
+        print_warnings([f"{proposal.warning} [delegated-to-scanner]"])
     warn_of_gaps(proposal.reading)
 
 

@@ -2,14 +2,14 @@
 
 from gitledger.actions.review import Inbox, Reviewed
 from gitledger.cli.terminal.output import Styled, risk, say, status_word, table, tell
+from gitledger.cli.views.remarks import print_notes, print_warnings
 from gitledger.cli.views.view import View
 from gitledger.ledger.canonical import Json
 from gitledger.ledger.schema import APPROVED
 
 
 def print_inbox_notes(inbox: Inbox) -> None:
-    for note in inbox.notes:
-        tell(f"note: {note}")
+    print_notes(inbox.notes)
 
 
 def _print_inbox(inbox: Inbox) -> None:
@@ -34,10 +34,9 @@ def _print_reviewed(reviewed: Reviewed) -> None:
         say(f"Pull request {reviewed.pull} shows this after its next check. A review there starts one.")
 
 
-def _print_warning(reviewed: Reviewed) -> None:
-    if reviewed.warning:
-        tell(Styled("warning: ", "yellow"), reviewed.warning)
-
-
 INBOX = View(_print_inbox, _inbox_json, notes=print_inbox_notes)
-REVIEWED = View(_print_reviewed, lambda reviewed: reviewed.entry, warnings=_print_warning)
+REVIEWED = View(
+    _print_reviewed,
+    lambda reviewed: reviewed.entry,
+    warnings=lambda one: print_warnings(filter(None, [one.warning])),
+)
