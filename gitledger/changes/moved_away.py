@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from gitledger.changes.contents import approved_content
 from gitledger.changes.governing import rules_after
 from gitledger.changes.pending import Workspace
+from gitledger.changes.policy_file import is_left_out
 from gitledger.changes.propose import Selection
 from gitledger.changes.query import is_within_any
 from gitledger.changes.references import Loose
@@ -22,8 +23,6 @@ def moved_away(
     pairs = {new: old for old, new in _renames(ledger, gone) if new not in selection.contents}
     if not pairs:
         return []
-    from gitledger.changes.policy_file import is_left_out
-
     rules = rules_after(ledger, selection.contents)
     scope, checkout = ledger.state.scope(selection.contents, rules), workspace.checkout()
     moves = {

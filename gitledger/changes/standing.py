@@ -67,13 +67,15 @@ def standing(ledger: Ledger, change: Change) -> str:
         return f"{by}; lands when pull request {record.pull_number} is merged"
     if is_overtaken and edited(record) <= ledger.state.drift.keys():
         return f"{by}; `git chg sync` carries that over to the merged files"
+    # Where no gate refuses drift, a fast-forward leaves the same history as approving after the fact.
+    how = "" if ledger.trust.policy.enforce else " with `git merge --no-ff`"
     if ledger.lands_on_merge(record.hash):
-        return f"{by}; lands when this branch is merged"
+        return f"{by}; lands when this branch is merged{how}"
     if step := _to_bring_approvals(ledger, record, verdict):
         return f"{by} on another branch; {step}"
     holding = ledger.branches_holding(record.hash)
     if not any(branch in ledger.protected_branches for branch in holding):
-        return f"{by}; merge its branch, or run `git chg apply {record.change_id}`"
+        return f"{by}; merge its branch{how}, or run `git chg apply {record.change_id}`"
     behind = any(not ledger.view.get(decision.hash) for decision in verdict.standing.values())
     first = "`git pull --rebase --autostash`, then" if behind else "next,"
     return f"{by}; {first} `git chg apply {record.change_id}`"

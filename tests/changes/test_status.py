@@ -33,6 +33,15 @@ def test_an_approval_on_another_branch_comes_with_the_command_that_brings_it(tea
     assert "lands when this branch is merged" in alice.chg("status").out
 
 
+def test_the_advice_on_merging_leaves_a_history_that_passes_a_strict_audit(solo):
+    solo.git("switch", "-qc", "topic")
+    solo.append("CLAUDE.md", "Be kind.\n")
+    advice = solo.chg("approve", solo.propose(), "-m", "fine").out.split("`")[-2]
+    solo.git("switch", "-q", "main")
+    solo.run(*advice.split(), "--no-edit", "topic")
+    assert solo.verify("--strict")["ok"]
+
+
 def test_the_files_of_a_branch_below_count_as_proposed(solo):
     solo.git("switch", "-qc", "lower")
     solo.append("CLAUDE.md", "Be kind.\n")

@@ -87,6 +87,13 @@ def test_a_closed_pipe_ends_quietly_and_not_as_a_failed_check(solo, arguments):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+def test_an_approval_is_recorded_though_its_reader_goes_away(solo):
+    solo.append("CLAUDE.md", "".join(f"Rule number {number} {'x' * 400}.\n" for number in range(300)))
+    change = solo.propose()
+    assert change in solo.run("sh", "-c", f"git-chg approve {change} -m fine | head -1").out
+    assert solo.show(change)["status"] == "approved"
+
+
 def test_output_that_is_closed_or_full(solo):
     assert solo.run("sh", "-c", "git-chg -h >&-").err == ""
     assert solo.run("sh", "-c", "git-chg -h >/dev/full", code=1).codes == {"system-error"}

@@ -3,7 +3,8 @@
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
@@ -70,6 +71,17 @@ class Pager:
         for descriptor, original in self._diverted.items():
             os.dup2(original, descriptor)
         _wait_for(self._process)
+
+
+@contextmanager
+def read_or_not() -> Iterator[None]:
+    """For what is printed before a command's real work, which a reader such as `head` must not call off."""
+    try:
+        yield
+    except OSError as error:
+        if not system.is_closed_pipe(error):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def page(text: str) -> bool:

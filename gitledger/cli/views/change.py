@@ -1,6 +1,7 @@
 """One change in the terminal, as `show`, `approve` and `review` present it."""
 
 from gitledger.actions.examine import Examined, Replaced
+from gitledger.cli.terminal import screen
 from gitledger.cli.terminal.output import Part, Styled, paragraph, risk, say, status_word
 from gitledger.cli.views.change_sections import print_section
 from gitledger.cli.views.crossing import print_crossing
@@ -13,6 +14,7 @@ from gitledger.text import plural
 _MOST_WHEN_DECIDING = 200_000  # Characters.
 
 
+@screen.read_or_not()
 def print_being_decided(examined: Examined) -> None:
     """No pager holds this back, so a huge diff is cut short."""
     print_change(examined, room := Room(_MOST_WHEN_DECIDING))
