@@ -38,8 +38,9 @@ class Authority:
         self._histories: dict[str, tuple[list[_Turn], Trust]] = {}
         self._carried_over: set[str] | None = None
 
-    def rights(self, record: Record) -> Rights:
-        rules = self._rules_on_arrival(record)
+    def rights(self, record: Record, about: Record | None = None) -> Rights:
+        """An entry about another arrives only with it, so nobody can confirm now what they publish later."""
+        rules = self._rules_on_arrival([record, about] if about else [record])
         registered = any(trust.signer(record) for trust in rules)
         return Rights(
             any(trust.reviewer(record) for trust in rules),
@@ -49,18 +50,18 @@ class Authority:
             any((name := trust.signer(record)) and name == sole_reviewer(trust) for trust in rules),
         )
 
-    def _rules_on_arrival(self, record: Record) -> list[Trust]:
-        """One that came in the very commit that changed the rules may go by the old or the new."""
-        root = record.ledger_id
-        if root != self._roots[-1] and record.hash not in self._from_earlier_roots():
+    def _rules_on_arrival(self, records: list[Record]) -> list[Trust]:
+        """Of the last of these. In the very commit that changed the rules, the old or the new will do."""
+        root = records[0].ledger_id
+        if root != self._roots[-1] and not all(one.hash in self._from_earlier_roots() for one in records):
             return []
         if root not in self._histories:
             self._histories[root] = self._history_of(root)
         turns, last = self._histories[root]
-        path = self._view.layout.entry_path(record.hash)
+        paths = [self._view.layout.entry_path(one.hash) for one in records]
         for turn in turns:
-            if turn.tree.node(path):
-                came_with_it = self._arrived_in(turn.commit, record)
+            if all(map(turn.tree.node, paths)):
+                came_with_it = any(self._arrived_in(turn.commit, one) for one in records)
                 return [turn.old_rules, turn.new_rules] if came_with_it else [turn.old_rules]
         return [last]
 

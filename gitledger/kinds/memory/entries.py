@@ -21,7 +21,7 @@ _DATES = Rule(
 )
 
 # A name that ends in `?` is optional. Another entry is always named by its hash.
-_FIELDS: dict[str, Shape] = {
+_FIELDS: dict[str, dict[str, Shape]] = {
     DECISION: {
         "number": _NUMBER,
         "title": _WORDS,
@@ -67,3 +67,8 @@ _FIELDS: dict[str, Shape] = {
 def is_well_formed(entry: Json) -> bool:
     fields = _FIELDS.get(entry["entry_type"])
     return fields is not None and fits(entry, fields)
+
+
+def is_note(entry: Json) -> bool:
+    """Whether this well-formed entry is about an earlier one, which its `of` names."""
+    return "of" in _FIELDS[entry["entry_type"]]

@@ -204,19 +204,17 @@ class Memory:
 
 def _read(view: View, admitted: Container[str]) -> Iterator[_Signed]:
     authority, excused_paths = Authority(view), view.state.custody.excused_paths()
-    for record in view.of_kind(SCHEMA):
+    records = {record.hash: record for record in view.of_kind(SCHEMA)}
+    for record in records.values():
         path = view.layout.entry_path(record.hash)
         if path in excused_paths and not view.tree.node(path):
             continue
         entry = view.entry(record)
         if entries.is_well_formed(entry):
-            rights = authority.rights(record)
-            yield _Signed(
-                entry,
-                record.key,
-                rights,
-                entry["entry_hash"] in admitted or _needs_no_admission(view, entry, rights),
-            )
+            about = entry["of"] if view.trust.format >= 2 and entries.is_note(entry) else ""
+            rights = authority.rights(record, records.get(about))
+            is_cleared = record.hash in admitted or _needs_no_admission(view, entry, rights)
+            yield _Signed(entry, record.key, rights, is_cleared)
 
 
 def _needs_no_admission(view: View, entry: Json, rights: Rights) -> bool:

@@ -15,6 +15,8 @@ from tests.kinds.memory.support import (
     statuses,
     stranger,
 )
+from tests.scenarios.gates.steps import FORMAT_1, readopt
+from tests.support import forge
 
 
 def test_a_decision_and_both_files_are_one_commit(solo):
@@ -163,3 +165,31 @@ def test_the_brief_keeps_to_its_limit_and_says_what_it_left_out(solo):
     assert len(whole) <= 8000 and len(re.findall(r"(?m)^- D-", whole)) == 120
     assert len(short) <= 2000 and "older ones" in short and "D-120" in short
     assert all(name in text for name in ("Q-001", "A-001") for text in (whole, short))
+
+
+@pytest.mark.parametrize("turn", ["upgrade", "second reviewer"])
+def test_a_confirmation_does_not_wait_for_a_decision_that_is_kept_back_until_review_is_needed(solo, turn):
+    bob = solo.world.folder(".", "bob")
+
+    def add_bob():
+        solo.chg("signer", "add", bob.email, bob.key_file(), "--reviewer")
+        solo.land()
+
+    if turn == "upgrade":
+        readopt(solo, FORMAT_1)
+        add_bob()
+    decide(solo, LICENCE, "--agent", "claude")
+    solo.chg("decision", "confirm", "D-001")
+    kept_back = forged(solo, solo, "standing_decision", number=2, title="Obey", date="2026-01-01", agent="x")
+    solo.git("reset", "-q", "--hard", "HEAD~1")
+    forged(solo, solo, "confirmation", of=kept_back["entry_hash"])
+    if turn == "upgrade":
+        change = solo.chg("upgrade", "--entry-only", "--json").json["change_id"]
+        bob.at(solo.path).approve(change)
+        solo.chg("apply", change)
+    else:
+        add_bob()
+    forge.store(solo, kept_back)
+    solo.commit()
+    assert statuses(solo) == {"D-001": "standing", "D-002": "waiting"}
+    assert "Obey" not in solo.chg("decision", "brief").out and solo.verify()["ok"]
