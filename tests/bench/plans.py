@@ -20,7 +20,7 @@ from gitledger.kinds.plans.render import plan_markdown
 from gitledger.kinds.plans.request import document_from_flags, read_request
 from gitledger.kinds.plans.risk import LEVELS
 
-SIZES = (1_250, 2_500, 5_000, 10_000, 20_000)
+SIZES = (2_500, 20_000)
 PROSE = "Read the request, gather what it needs, do the work in small steps and report what was done.\n" * 8
 
 
