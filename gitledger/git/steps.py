@@ -26,7 +26,8 @@ _DIFF_TREE = (
     "--ignore-submodules=none",
 )
 # Git's heap grows with the trees that it has read, by hundreds of MB over 150,000 commits.
-_PAIRS_A_PROCESS = 10_000
+# So many pairs of a repacked history also stay within the cap on its time.
+_PAIRS_A_PROCESS = 5_000
 # Git holds back the answers to some 50 pairs in its buffer, so the one that stopped it is among these.
 _PAIRS_MEASURED = 100
 _GIT_MEMORY, _GIT_CPU_SECONDS = 256 * 1024 * 1024, 2
