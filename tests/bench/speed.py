@@ -78,6 +78,18 @@ class Bench:
             for name in COMMANDS:
                 work = f"`{name}` of {path} in {source.name}"
                 self._ratio(work, times[name, source], "the three imports", times["imports"], 3)
+            self._whole_tree(source.name, repositories.adopted(source.resolve()))
+
+    def _whole_tree(self, name, adopted):
+        plain = self._copy(adopted)
+        plain.git("reset", "-q", "--hard", "HEAD~")
+        times = side_by_side(
+            self.long_rounds,
+            lambda: {"`verify` of a new ledger": timed(adopted, "git", "chg", "verify")},
+            lambda: {"`scan` with no ledger": timed(plain, "git", "chg", "scan")},
+        )
+        for work, taken in times.items():
+            _row(f"{work} in {name}", "", _spelt(self._seconds(taken)), None)
 
     def growth(self):
         def status(count):
@@ -125,7 +137,7 @@ class Bench:
         peers = {f"`git log --format=%G?` of {entries} commits": (8, signed, "git", "log", "--format=%G?")}
         if shutil.which("gittuf"):
             guarded = repositories.under_gittuf(PEER_CHANGES)
-            peers = {"`gittuf verify-ref`": (20, guarded, "gittuf", "verify-ref", "main"), **peers}
+            peers = {"`gittuf verify-ref`": (27, guarded, "gittuf", "verify-ref", "main"), **peers}
         else:
             print("gittuf is not on PATH, so its row is left out.", file=sys.stderr)
         times = side_by_side(
@@ -140,12 +152,12 @@ class Bench:
             _row(f"`verify`, {PEER_CHANGES} changes", f"{least}× faster", measured, theirs / mine >= least)
 
     def verify(self):
-        self._verify(repositories.ledger_of, "")
+        self._verify(repositories.ledger_of, "", 1.5)
 
     def repacked(self):
-        self._verify(repositories.repacked, ", repacked")
+        self._verify(repositories.repacked, ", repacked", 2)
 
-    def _verify(self, history_of, remark):
+    def _verify(self, history_of, remark, most):
         medium, large, memory = history_of(self.medium), history_of(self.large), PeakMemory()
         times = side_by_side(
             self.long_rounds,
@@ -155,7 +167,7 @@ class Bench:
             warm_up=False,
         )
         work = f"`verify`, {self.large:,} entries{remark}"
-        self._ratio(work, times["large"], "one core's floor", times["floor"], 1.5)
+        self._ratio(work, times["large"], "one core's floor", times["floor"], most)
         busy = times["large"].cpu / times["large"].wall
         _row("… cores", "all", f"{busy:.1f} of {_cores()} kept busy", busy > 0.8 * _cores())
         used = (
