@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 from gitledger import system
@@ -95,11 +96,11 @@ def _dispatch(arguments: list[str]) -> int:
     if name in ("-h", "--help", "help"):
         return _help(rest)
     if call := _direct_call(name, rest):
-        screen.pager.wanted = name in _PAGED and "--json" not in rest
+        screen.pager.wanted = name in _PAGED and not _asks_for_json(arguments)
         return call()
     command = load_command(name)
     words = arguments[: 2 if hasattr(command, "commands") else 1]
-    screen.pager.wanted = words[-1] in _PAGED and "--json" not in rest
+    screen.pager.wanted = words[-1] in _PAGED and not _asks_for_json(arguments)
     width = min(screen.size()[0], 100) - 2 if screen.is_screen(sys.stdout) else None
     try:
         command.main(
@@ -133,6 +134,11 @@ def _report(error: ChgError, arguments: list[str]) -> int:
     tell(Styled("error: ", "red"), error.message, Styled(f" [{error.code}]", "dim"))
     if error.fix:
         tell("  next: ", error.fix)
-    if "--json" in arguments and arguments[0] != "run":  # There it is an option of the user's command.
+    if _asks_for_json(arguments):
         emit_json({"error": {"code": error.code, "message": error.message, "fix": error.fix}})
     return error.exit_code
+
+
+def _asks_for_json(arguments: list[str]) -> bool:
+    """What follows `--` is no option of ours. `run` takes another program's options even without it."""
+    return arguments[0] != "run" and "--json" in takewhile(lambda word: word != "--", arguments)

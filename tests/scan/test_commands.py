@@ -185,3 +185,8 @@ def test_rules_explains_every_flag_that_the_product_can_raise(here):
     for flag in other_flags():
         assert f'"{flag["title"]}"' in source
     assert listed["CHG-SK-001"]["title"] in here.chg("rules", "sk-001").out
+
+
+def test_a_path_that_is_spelt_like_the_json_option_asks_for_no_json(here):
+    assert here.chg("scan", "--", "--json", code=2).out == ""
+    assert here.chg("scan", "--json", "--", "--json", code=2).json["error"]["code"] == "unreadable-file"
