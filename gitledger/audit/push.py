@@ -57,17 +57,13 @@ class Push:
             self.anchor = self._first_anchor(updates) or self.anchor
         ordered = sorted(updates, key=lambda update: not self._is_protected(update.branch))
         judged = [
-            (one, self._protected(one) if self._is_protected(one.branch) else self._unprotected(one))
+            (one, self.judge_protected(one) if self._is_protected(one.branch) else self._unprotected(one))
             for one in ordered
         ]
         for update, report in judged:
             if self.anchor and update.branch == self.anchor.branch and report.ok and report.view:
                 report.problems += self._newly_protected(Anchor(update.branch, report.view))
         return judged
-
-    def judge_protected(self, update: Update) -> Report:
-        """One branch that is known to be protected."""
-        return self._protected(update)
 
     def _first_anchor(self, updates: Sequence[Update]) -> Anchor | None:
         """A ledger that is pushed to a branch that it protects: the pinned one, or on first use any."""
@@ -97,7 +93,8 @@ class Push:
                 message = f"this would protect {name}, and there {problem.message}"
                 yield problem._replace(message=message, fix=f"mend or delete {name} first")
 
-    def _protected(self, update: Update) -> Report:
+    def judge_protected(self, update: Update) -> Report:
+        """One branch that is known to be protected."""
         history, (branch, old, new) = self._history, update
         if new is None:
             return _refusal(

@@ -25,10 +25,9 @@ def new_effects(before: Checkout, after: Checkout, governed: list[str], added: l
         }
         for checkout in (before, after)
     )
-    repo = after.source.store.repo
-    effects = changed_effects(repo, old, new, governed) if old != new else set()
+    effects = changed_effects(old, new, governed) if old != new else set()
     if added and any(ENCODING.encode() in data for data in new.values()):
-        effects |= {one for one in changed_effects(repo, {}, new, added) if one[1] == ENCODING}
+        effects |= {one for one in changed_effects({}, new, added) if one[1] == ENCODING}
     return effects
 
 
@@ -51,8 +50,6 @@ def unapproved_attributes(view: View, checkout: Checkout, governed: Iterable[str
     ]
     if not differing:
         return {}
-    affected = sorted(
-        {path for path, *_ in changed_effects(view.source.store.repo, approved, present, governed)}
-    )
+    affected = sorted({path for path, *_ in changed_effects(approved, present, governed)})
     below = ((path, [one for one in affected if one.startswith(path[: -len(NAME)])]) for path in differing)
     return {path: files[0] for path, files in below if files}

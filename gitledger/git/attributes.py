@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitledger.gate.sources import Node
 from gitledger.git.objects import ObjectStore
-from gitledger.git.repo import Repo
+from gitledger.git.repo import new_bare
 from gitledger.git.worktree import index_info, nul_joined
 from gitledger.ledger.schema import is_safe_path
 from gitledger.ledger.versions import FILE
@@ -22,12 +22,12 @@ Effect = tuple[str, str, str, bool]  # A path, an attribute, its value, and whet
 
 
 def changed_effects(
-    repo: Repo, before: Mapping[str, bytes], after: Mapping[str, bytes], paths: Iterable[str]
+    before: Mapping[str, bytes], after: Mapping[str, bytes], paths: Iterable[str]
 ) -> set[Effect]:
     """Git is asked in an empty repository, so that neither this one's settings nor the user's have a say."""
     asked = nul_joined(filter(is_safe_path, paths))
     with tempfile.TemporaryDirectory(prefix="git-chg-") as folder:
-        store = ObjectStore(repo.new_bare(Path(folder)))
+        store = ObjectStore(new_bare(Path(folder)))
         old, new = (
             {
                 effect

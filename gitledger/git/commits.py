@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gitledger.dates import utc_time
-from gitledger.git.repo import Repo
+from gitledger.git.repo import NO_COMMIT_GRAPH, Repo
 from gitledger.ledger.canonical import Json
 from gitledger.system import from_git
 
 # Plumbing, so that no setting can run gpg or show notes, and `%an` knows no mailmap.
-_REV_LIST = ("-c", "core.commitGraph=false", "rev-list", "--stdin", "--encoding=UTF-8", "--no-commit-header")
+_REV_LIST = (*NO_COMMIT_GRAPH, "rev-list", "--stdin", "--encoding=UTF-8", "--no-commit-header")
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%ct", "%B")
 _MOST_PATHSPECS = 100
 _BLAMED = re.compile(rb"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", re.MULTILINE)
@@ -53,7 +53,7 @@ def renames_in(repo: Repo, commit: Commit) -> dict[str, str]:
 def blamed_commits(repo: Repo, commit: str, path: str) -> list[Commit]:
     """One for each line. A list of commits to ignore would let the repository say who wrote what."""
     options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", "--encoding=UTF-8")
-    output = repo.git("-c", "core.commitGraph=false", "blame", *options, commit, "--", path)
+    output = repo.git(*NO_COMMIT_GRAPH, "blame", *options, commit, "--", path)
     runs = sorted((int(start), int(length), name.decode()) for name, start, length in _BLAMED.findall(output))
     commits = commits_named(repo, {name for _, _, name in runs})
     return [commits[name] for _, length, name in runs for _ in range(length)]

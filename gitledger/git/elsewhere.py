@@ -15,7 +15,7 @@ from pathlib import Path
 
 from gitledger import system
 from gitledger.errors import BadInput, Refused
-from gitledger.git.repo import Repo
+from gitledger.git.repo import Repo, new_bare
 from gitledger.system import from_git
 from gitledger.text import plural
 
@@ -114,10 +114,7 @@ class Elsewhere:
 def elsewhere(url: str, *, is_limited: bool = True) -> Iterator[Elsewhere]:
     # Windows cannot delete a pack while libgit2 has it mapped.
     with tempfile.TemporaryDirectory(prefix="git-chg-", ignore_cleanup_errors=True) as folder:
-        plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        options = ("--quiet", "--bare", "--template=", "--object-format=sha1")
-        subprocess.run(["git", "init", *options, folder], env=plain, check=True, capture_output=True)
-        yield Elsewhere(Repo(Path(folder)), url, is_limited=is_limited)
+        yield Elsewhere(new_bare(Path(folder)), url, is_limited=is_limited)
 
 
 def _seconds_allowed() -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitledger.git.bounds import refuse_oversized
 from gitledger.git.objects import EMPTY_TREE, GitTree, ObjectStore
-from gitledger.git.repo import Repo, git_failure
+from gitledger.git.repo import NO_COMMIT_GRAPH, Repo, git_failure
 from gitledger.system import from_git
 
 _MOST_CONFLICTS = 127  # Git's exit code counts them this far.
@@ -45,7 +45,7 @@ def merge_commits(store: ObjectStore, ours: str, theirs: str) -> tuple[GitTree, 
     plain |= {f"GIT_CONFIG_VALUE_{n}": "git merge-file %A %O %B" for n in range(len(drivers))}
     options = ("--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
     env = {**plain, "GIT_CONFIG_COUNT": str(len(drivers))} if drivers else None
-    done = store.repo.attempt("-c", "core.commitGraph=false", "merge-tree", *options, ours, theirs, env=env)
+    done = store.repo.attempt(*NO_COMMIT_GRAPH, "merge-tree", *options, ours, theirs, env=env)
     if done.returncode > 1 or not done.stdout:
         raise git_failure(done.stderr)
     tree, *conflicts = from_git(done.stdout).split("\0")
@@ -57,7 +57,7 @@ def _refuse_oversized_sides(store: ObjectStore, ours: str, theirs: str) -> None:
     waiting, seen = [(ours, theirs)], set[tuple[str, str]]()
     while waiting:
         seen.add(sides := waiting.pop())
-        listed = store.repo.attempt("-c", "core.commitGraph=false", "merge-base", "--all", *sides).stdout
+        listed = store.repo.attempt(*NO_COMMIT_GRAPH, "merge-base", "--all", *sides).stdout
         bases = sorted(listed.decode().split())
         starts = [store.tree(base).oid for base in bases] or [EMPTY_TREE]
         refuse_oversized(store, [(start, store.tree(side).oid) for start in starts for side in sides])

@@ -13,6 +13,7 @@ from gitledger.system import from_git, run_nothing_from_here
 
 # Grafts, replace refs and the commit graph can each tell another history than the objects do.
 _PLAIN_HISTORY = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": os.devnull + "/none"}
+NO_COMMIT_GRAPH = ("-c", "core.commitGraph=false")
 _QUIET_READER = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "0", "GIT_ICASE_PATHSPECS": "0"}
 _REPOSITORY_VARIABLES = (
     "GIT_DIR",
@@ -139,14 +140,6 @@ class Repo:
     def remotes(self) -> list[str]:
         return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
 
-    def new_bare(self, folder: Path) -> "Repo":
-        environment = {
-            name: value for name, value in self.environment.items() if name not in _REPOSITORY_VARIABLES
-        }
-        command = ["git", "init", "-q", "--bare", "--template=", "--object-format=sha1"]
-        _output(subprocess.run(command, cwd=folder, env=environment, capture_output=True))
-        return Repo(folder)
-
     def branches(self) -> list[Branch]:
         """Local branches, then fetched ones."""
         return self.branches_and_kept()[0]
@@ -220,7 +213,7 @@ class Repo:
         """The newest commit that `commit` shares with any of the others."""
         if commit in others:
             return commit
-        done = self.attempt("-c", "core.commitGraph=false", "merge-base", commit, *others)
+        done = self.attempt(*NO_COMMIT_GRAPH, "merge-base", commit, *others)
         return None if done.returncode == 1 else _output(done).decode().strip()
 
     def operation_in_progress(self) -> str | None:
@@ -254,6 +247,13 @@ class Repo:
             if candidate.is_relative_to(top):
                 return "/".join(candidate.relative_to(top).parts)
         raise BadInput("outside-repository", f"{path} is outside the repository", "name a path inside it")
+
+
+def new_bare(folder: Path) -> Repo:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = ["git", "init", "-q", "--bare", "--template=", "--object-format=sha1", str(folder)]
+    _output(subprocess.run(command, env=environment, capture_output=True))
+    return Repo(folder)
 
 
 def parse_config(listing: bytes) -> dict[str, str]:

@@ -19,7 +19,7 @@ def add(folder: Path | None, source: str, asking: Asking, to: Path | None = None
     need_allowed(ledger.trust, wanted.url)
     with sources() as elsewhere:
         copy = elsewhere.fetch(wanted)
-    scan = taking.checked(ledger.repo, copy)
+    scan = taking.checked(copy)
     place = ledger.repo.start / to if to else top / taking.skills_folder(ledger.view)
     if to is None or taking.is_folder_of_skills(ledger.repo.relative(place.resolve())):
         place /= taking.folder_name(copy, scan)

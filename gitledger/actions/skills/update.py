@@ -50,7 +50,7 @@ def update(
         is_current = present and present.origin == copy.origin._replace(commit=present.origin.commit)
         if is_current and not take:
             return taken
-        taking.checked(ledger.repo, copy)
+        taking.checked(copy)
         base = present and _base(ledger, path, present, elsewhere)
     kept, given_up = ({_within(ledger, path, one) for one in named} for named in (keep, take))
     if is_current and _merged(ledger, taken, base, kept, given_up).files == committed_files(ledger, path):

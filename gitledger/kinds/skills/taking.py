@@ -7,7 +7,6 @@ from gitledger.agents.definitions import known, vendors
 from gitledger.errors import BadInput, Refused
 from gitledger.git.attributes import NAME as ATTRIBUTES
 from gitledger.git.attributes import changed_effects
-from gitledger.git.repo import Repo
 from gitledger.git.view import View
 from gitledger.kinds.skills import lfs
 from gitledger.kinds.skills.attest import need_no_errors
@@ -23,13 +22,13 @@ _SHARED_VENDOR = "agent-skills"
 _BY_HAND = "copy the files that you need by hand, and run `git chg propose -m WHY`"
 
 
-def checked(repo: Repo, copy: Copy) -> Scan:
+def checked(copy: Copy) -> Scan:
     """Refuses a skill that could not be taken whole, or whose checkout would start a program."""
     files, origin = copy.files, copy.origin
     if find_secrets(str(origin)):
         raise Refused("secret", "the source holds a likely secret", "let git's credential helper supply it")
     attributes = {path: file.data for path, file in files.items() if path.lower().endswith(ATTRIBUTES)}
-    effects = changed_effects(repo, {}, attributes, files) if attributes else set()
+    effects = changed_effects({}, attributes, files) if attributes else set()
     faults = {
         "names that git does not check out": [path for path in files if not is_safe_path(path)],
         "submodules, which are not fetched": [path for path, file in files.items() if file.mode == SUBMODULE],

@@ -451,10 +451,9 @@ def test_what_is_no_source(typed):
         ({"key": File(SYMLINK, b"../../key")}, "symlink-escapes"),
     ],
 )
-def test_what_cannot_be_taken(published, files, code):
+def test_what_cannot_be_taken(files, code):
     copy = Copy(origin.Origin("/skills", "", SHA, "notes", ""), files_of(files), False)
-    repo = Repo(published[0].path)
-    assert refusal(taking.checked, repo, copy).code == code if code else taking.checked(repo, copy).name
+    assert refusal(taking.checked, copy).code == code if code else taking.checked(copy).name
 
 
 def test_merging(published):
