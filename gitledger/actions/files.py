@@ -13,7 +13,7 @@ from gitledger.changes.governing import drafted_policy, governing_all_it_leads_t
 from gitledger.changes.inventory import File, Inventory, survey_of, take_inventory
 from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection
-from gitledger.changes.query import is_within
+from gitledger.changes.query import is_within, is_within_any
 from gitledger.changes.survey import Extended, Survey
 from gitledger.changes.typed_paths import tracked_path
 from gitledger.errors import BadInput, Refused
@@ -23,22 +23,23 @@ from gitledger.kinds import registry
 
 class Files(NamedTuple):
     inventory: Inventory
-    path: str | None = None  # What was asked about, from the top of the repository.
+    path: str | None = None  # The first that was asked about, from the top of the repository.
     policy: str | None = None  # What `init` would write, where this is its preview.
 
 
-def files(folder: Path | None, path: str | Path | None = None) -> Files:
+def files(folder: Path | None, *paths: str | Path) -> Files:
     ledger = Ledger.open(folder)
-    survey, name = survey_of(ledger.view), None if path is None else tracked_path(ledger.repo, path)
-    if name and not any(is_within(one, name) for one in survey.modes):
-        survey = _with_uncommitted(ledger, survey, name)
+    survey, names = survey_of(ledger.view), [tracked_path(ledger.repo, path) for path in paths]
+    for name in names:
+        if not any(is_within(one, name) for one in survey.modes):
+            survey = _with_uncommitted(ledger, survey, name)
     whole = take_inventory(survey, _policy(ledger), with_missing_files(ledger, survey).entering)
-    if name is None:
+    if not names:
         return Files(whole)
-    part = Inventory(*([one for one in group if not name or is_within(one.path, name)] for group in whole))
-    if name in survey.modes and not any(part):
-        part.left_out.append(File(name, "nothing shows that an agent reads it"))
-    return Files(part, name)
+    part = Inventory(*([one for one in group if is_within_any(one.path, names)] for group in whole))
+    unlisted = (survey.modes.keys() & names) - {one.path for group in part for one in group}
+    part.left_out.extend(File(name, "nothing shows that an agent reads it") for name in sorted(unlisted))
+    return Files(part, names[0])
 
 
 def preview(

@@ -60,10 +60,8 @@ def _why_it_has_not_landed(view: View, change: Record, protected: bool) -> tuple
         fix = how_to_get_approved(change, view.trust, committed=protected)
         return f"as {name} proposes, which still needs {'; '.join(verdict.lacking)}", fix
     if verdict.status == APPROVED:
-        return (
-            f"as {name} proposes, but not all of that change, or of its base, is here",
-            f"git chg apply {name}",
-        )
+        fix = f"`git chg apply {name}`, or `git chg propose -m WHY` to keep the files as they are"
+        return f"as {name} proposes, but not all of that change, or of its base, is here", fix
     fix = "undo the edit, or improve it and run `git chg propose -m WHY`"
     return f"as {name} proposed, whose status is {verdict.status}", fix
 

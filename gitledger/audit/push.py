@@ -189,7 +189,7 @@ class Push:
             protected = ", ".join(after.trust.policy.protected)
             message = f"the policy protects {protected}, and no such branch here has a ledger yet"
             report.warnings.append(
-                Finding("nothing-protected", message, fix="push or merge to it, or mend the policy")
+                Finding("nothing-protected", message, fix="merge this branch into it, if that name is right")
             )
         return report
 

@@ -59,7 +59,7 @@ def review_runs(view: View) -> tuple[list[ReviewRun], list[Drift]]:
 
 
 def past_drift_finding(drift: Drift) -> Finding:
-    fate = "was approved then" if drift.approved_later else "was never approved"
+    fate = "was approved only afterwards" if drift.approved_later else "was never approved"
     message = (
         f"this file was not as approved from {drift.since[:10]} until {drift.until[:10]}; that content {fate}"
     )

@@ -44,7 +44,7 @@ def _way_to_approval(change: Record, trust: Trust, committed: bool) -> str:
     if change.pull:
         return f"a reviewer approves pull request {change.pull_number}"
     if trust.witness and change.files and not changes_rules(change, trust):
-        return "put it on a branch of its own, and open a pull request"
+        return "push it on a branch of its own, and open a pull request"
     if trust.reviewers & trust.key_holders == {proposer_of(change, trust)}:
         return f"git chg approve {name} -m WHY"
     review = f"a reviewer runs `git chg approve {name} --push`"

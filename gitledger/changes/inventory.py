@@ -8,7 +8,7 @@ from gitledger.agents.paths import agent_name, is_among, is_namesake
 from gitledger.changes.checkout_paths import Checkout
 from gitledger.changes.policy_file import is_left_out
 from gitledger.changes.references import References
-from gitledger.changes.survey import Survey
+from gitledger.changes.survey import USED_BY, Survey
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Rules, Scope, folder_of
 from gitledger.git.view import View
@@ -38,7 +38,7 @@ def take_inventory(survey: Survey, policy: str, entering: dict[str, str]) -> Inv
     governed, scope = survey.governed(rules), Scope(rules, survey.modes)
     references, uses = References(survey.checkout, scope), dict[str, str]()
     for path in sorted(governed, reverse=True):
-        uses |= {one.hop.path: f"used by {path}" for one in references.reached_from(path)}
+        uses |= {one.hop.path: f"{USED_BY} {path}" for one in references.reached_from(path)}
     patterns = _deciding_patterns(rules, governed)
 
     unnamed = (path for path in governed if not (agent_name(path) or scope.in_marked_folder(path)))

@@ -1,6 +1,6 @@
 """`apply`: committing an approved change's files."""
 
-from gitledger.changes.advice import CATCH_UP, if_keys_are_lost
+from gitledger.changes.advice import CATCH_UP, how_to_get_approved
 from gitledger.changes.approvals import bring_change, check_decidable
 from gitledger.changes.assessment import reassess
 from gitledger.changes.carry import carry_to_what_is_approved
@@ -88,10 +88,7 @@ def _on_what_is_approved(write: Write, change: Record, annotate: Annotate) -> Re
 def _not_approved(ledger: Ledger, change: Change, status: str, lacking: tuple[str, ...]) -> Refused:
     name = change.record.change_id
     if status == PROPOSED:
-        return Refused(
-            "not-approved",
-            f"{name} needs {'; '.join(lacking)}",
-            f"`git fetch` if it has been approved; otherwise a reviewer runs `git chg approve {name}`"
-            + if_keys_are_lost(change.record, ledger.trust),
-        )
+        fetch = "`git fetch` if it has been approved; otherwise " if ledger.repo.remotes else ""
+        fix = fetch + how_to_get_approved(change.record, ledger.trust, committed=False)
+        return Refused("not-approved", f"{name} needs {'; '.join(lacking)}", fix)
     return Refused("not-approved", f"{name} cannot land: its status is {status}", f"git chg show {name}")

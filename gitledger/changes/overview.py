@@ -33,6 +33,10 @@ def overview(ledger: Ledger, dirty: dict[str, Dirty] | None = None) -> Overview:
         if (revert := unfinished_revert.recall(ledger)) and revert.is_under_way(ledger):
             fix = f"resolve it, and {unfinished_revert.WAY_ON}"
             warnings.append(Finding("revert-in-progress", "a revert has stopped at a conflict", fix=fix))
+        if operation := ledger.repo.operation_in_progress():
+            message = f"a {operation} is under way, so the files may not be as they will end up"
+            fix = f"resolve any conflict and run `git {operation} --continue`, before you propose"
+            warnings.append(Finding("operation-in-progress", message, fix=fix))
         try:
             unproposed = set(workspace.unapproved())
         except ChgError as error:

@@ -49,7 +49,7 @@ def standing(ledger: Ledger, change: Change) -> str:
         if was_outrun(record, landing, ledger.everywhere, ledger.trust):
             late = f"; but {OUTRUN}"
         form = "" if landing.change == record.hash else f" as {landed_form(ledger, record).change_id}"
-        return f"landed in {landing.commit[:10]}{form}, {by}{late}"
+        return f"landed in {landing.commit[:10]}{form}, {by}{late}{_first_merge(ledger)}"
     if change.status not in (PROPOSED, schema.APPROVED):
         return f"{change.status} by {', '.join(one.author for one in verdict.objections) or record.author}"
     is_overtaken = ledger.view.get(record.hash) and is_stale(ledger, record)
@@ -89,6 +89,14 @@ def objections_in_words(ledger: Ledger, change: Change) -> list[str]:
         about = "" if objection.proposal_hash == change.record.hash else f", on {objection.change_id}"
         lines.append(f"{objection.author}{about}: {shortened(reason, _LONGEST_REASON)}")
     return lines
+
+
+def _first_merge(ledger: Ledger) -> str:
+    """A ledger that was started on a side branch is judged there alone."""
+    tips = ledger.protected_branches
+    if not tips or ledger.protected_views or any(one.commit == ledger.commit for one in tips):
+        return ""
+    return f"; it takes force when this branch is merged into {tips[0].name}"
 
 
 def _to_bring_approvals(ledger: Ledger, change: Record, verdict: Verdict) -> str:

@@ -18,6 +18,7 @@ from gitledger.gate.scope import Rules, Scope, folder_of
 from gitledger.ledger.layout import Layout
 from gitledger.ledger.versions import EXECUTABLE, FILE
 
+USED_BY = "used by"
 _LEAST_FOR_A_WILDCARD = 3
 _Test = Callable[[str], bool]
 
@@ -115,7 +116,7 @@ class Survey:
             references = References(self.checkout, Scope(rules, self.modes))
             loose = [one for one in references.loose(filter(is_read, unread), rules) if is_wanted(one.path)]
             if loose:
-                why |= {one.path: f"used by {one.referrer}" for one in loose}
+                why |= {one.path: f"{USED_BY} {one.referrer}" for one in loose}
                 globs = self._shortened([one.glob for one in loose if one.glob], governed)
                 names = sorted(one.pattern for one in loose if not one.glob)
                 policy = with_governed(policy, [*globs, *names], {one.path for one in loose})

@@ -15,9 +15,9 @@ app = typer.Typer()
 
 @app.command("files")
 def files(
-    path: Annotated[
-        str | None,
-        typer.Argument(metavar="[PATH]", help="List each file at or below it. `.` is this folder."),
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="List each file at or below these. `.` is this folder."),
     ] = None,
     propose: Annotated[
         bool, typer.Option("--propose", help="Propose a policy that governs the missing files too.")
@@ -28,7 +28,7 @@ def files(
     as_json: AsJson = False,
 ) -> None:
     """Show what is governed and why, and what looks like an agent's file but is not governed."""
-    if propose and path is not None:
+    if propose and paths:
         fix = "leave the path out, or add it to `govern` in the policy and run `git chg propose`"
         raise BadInput("bad-usage", "--propose takes all the missing files, and no path", fix)
     if propose:
@@ -37,4 +37,4 @@ def files(
     elif (why, agent, with_files) != (None, None, None):
         raise BadInput("bad-usage", "those options describe a proposal", "add --propose")
     else:
-        FILES.show(listing.files(None, path), as_json)
+        FILES.show(listing.files(None, *(paths or ())), as_json)

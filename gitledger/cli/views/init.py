@@ -7,6 +7,7 @@ from pathlib import Path
 from gitledger.actions.init import Initialised
 from gitledger.agents.paths import agent_name
 from gitledger.changes.adopt import Adopted
+from gitledger.changes.survey import USED_BY
 from gitledger.cli.terminal.output import Styled, print_some, say, table, tell
 from gitledger.cli.views.hooks import print_notes
 from gitledger.cli.views.view import View
@@ -35,6 +36,7 @@ def _print_files(adopted: Adopted) -> None:
     )
     if len(paths) > _MOST_FILES:
         _print_folders(paths, adopted.added)
+        _print_pages_led_to(adopted)
     else:
         table([("  " + path, Styled(_about(adopted, path), "dim")) for path in paths])
     advice = "was left uncommitted: it looks personal, or holds a secret. Add it to .gitignore."
@@ -47,6 +49,15 @@ def _print_folders(paths: list[str], added: list[str]) -> None:
     if rest := sum(count for _, count in counts[_MOST_FOLDERS:]):
         say(f"{rest:>7,}  elsewhere")
     print_some(added, lambda path: say(f"  {path} was newly committed."), _MOST_FOLDERS)
+
+
+def _print_pages_led_to(adopted: Adopted) -> None:
+    """People edit a README or a manual every day, and would not guess that it now needs approval."""
+    pages = [path for path, why in adopted.found.items() if why.startswith(USED_BY) and path.endswith(".md")]
+    if pages:
+        say(f"These pages are among them. To free one, add it to `exclude` in {adopted.trust.layout.policy}.")
+        pages.sort(key=lambda path: path.count("/"))
+        print_some(pages, lambda path: say(f"  {path}  ", Styled(adopted.found[path], "dim")), _MOST_FOLDERS)
 
 
 def _about(adopted: Adopted, path: str) -> str:

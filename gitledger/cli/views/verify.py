@@ -6,14 +6,19 @@ from gitledger.actions.verify import Verified, VerifiedClones
 from gitledger.cli.terminal.output import Styled, say
 from gitledger.cli.views.findings import NOTE, PROBLEM, WARNING, print_findings
 from gitledger.cli.views.view import View
+from gitledger.gate.findings import Finding
 from gitledger.ledger.canonical import Json
-from gitledger.text import plural
+from gitledger.text import plural, some_of
+
+_MOST_PAST_DRIFT = 3
 
 
 def _print(verified: Verified) -> None:
     report, tip, ledger_only = verified
     print_findings(say, report.notes, NOTE)
-    print_findings(say, report.warnings, WARNING)
+    # With --strict they are the reason for the failure, and are all listed.
+    is_the_reason = not (report.ok or report.problems)
+    print_findings(say, report.warnings if is_the_reason else _past_drift_as_one(report.warnings), WARNING)
     print_findings(say, report.problems, PROBLEM)
     warnings = plural(len(report.warnings), "warning")
     if tip is None or not report.ok:
@@ -27,6 +32,17 @@ def _print(verified: Verified) -> None:
     if tip.in_one_step:
         say("This branch is not protected, so it was judged in one step from its merge base.")
     say("Ledger id: ", tip.ledger_id)
+
+
+def _past_drift_as_one(warnings: list[Finding]) -> list[Finding]:
+    """It can never be mended, so it only grows, and would bury what can."""
+    past = [one for one in warnings if one.code == "past-drift"]
+    if len(past) <= _MOST_PAST_DRIFT:
+        return warnings
+    paths = some_of(list(dict.fromkeys(one.path for one in past)))
+    message = f"governed files were not as approved {len(past):,} times in the past: {paths}"
+    others = [one for one in warnings if one.code != "past-drift"]
+    return [Finding("past-drift", message, fix="`git chg verify --json` lists each time"), *others]
 
 
 def _print_clones(verified: VerifiedClones) -> None:
