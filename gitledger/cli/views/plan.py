@@ -23,6 +23,15 @@ if TYPE_CHECKING:  # `show` of a change imports this module, and needs none of t
     from gitledger.actions.plan import Drafted, Found, Submitted
 
 _MOST_LINES = 25
+# The graph's kinds are SysMARA's, which somebody who reviews an agent's files need not know.
+_IN_AGENT_FILES = {
+    "capability": "skill or command",
+    "entity": "server or its data",
+    "module": "instructions",
+    "policy": "permission",
+    "invariant": "rule",
+    "route": "hook or trigger",
+}
 
 
 def print_plan(plan: Mapping[str, Any], history: Sequence[str] = ()) -> None:
@@ -65,7 +74,9 @@ def print_impact_briefly(impact: Mapping[str, Any]) -> None:
     items = sorted((item for key in ITEM_TITLES for item in impact[key]), key=lambda item: len(item["path"]))
     if items:
         _heading("Impact")
-        table(("", item["path"][-1].partition(":")[0], trail_text(item)) for item in items[:_MOST_LINES])
+        words = _IN_AGENT_FILES if impact["graphSource"] == "agent-files" else {}
+        rows = ((item["path"][-1].partition(":")[0], trail_text(item)) for item in items[:_MOST_LINES])
+        table(("", words.get(kind, kind), trail) for kind, trail in rows)
         _print_rest(len(items), _MOST_LINES)
     _print_list("Open questions", impact["openQuestions"], _MOST_LINES)
 

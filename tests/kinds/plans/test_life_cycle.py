@@ -256,7 +256,7 @@ def test_impact_needs_no_ledger_and_show_has_the_same(world):
     clone.append(LINT, "More.\n")
     change = clone.propose()
     assert clone.show(change)["impact"] == impact
-    assert "lint > AGENTS.md > CLAUDE.md" in clone.chg("show", change).out
+    assert "instructions  lint > AGENTS.md > CLAUDE.md" in clone.chg("show", change).out
 
 
 def test_the_impact_of_an_edit_leaves_out_only_the_edited_files_own_gates():
