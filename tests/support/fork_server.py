@@ -86,8 +86,18 @@ def _start(caller, sockets):
             os.close(stream)
 
 
+def _build_commands_once():
+    """Typer takes longer to build a group of commands than many of them take to run."""
+    from gitledger.cli import main
+
+    main.load_command = cache(main.load_command)
+    for name in main.MODULES:
+        main.load_command(name)
+
+
 if __name__ == "__main__":
     runner.warm_up()
+    _build_commands_once()
     gc.freeze()  # A collection in a fork would copy every page.
     sys.executable = sys.argv[2]
     _serve(socket.socket(fileno=int(sys.argv[1])))

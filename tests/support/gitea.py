@@ -112,6 +112,8 @@ class Gitea:
         name = f"agents-{next(self._numbers)}"
         self.call(owner, "POST", "user/repos", name=name, default_branch="main")
         repository = Repository(self, owner, name)
+        # This hook of Gitea's only refuses pushes to refs/pull, and costs a third of each push.
+        (repository.folder / "hooks/update").unlink()
         for writer in writers:
             repository.add_writer(writer)
         return repository
