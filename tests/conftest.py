@@ -2,6 +2,7 @@ import gc
 import importlib
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -68,11 +69,21 @@ def pytest_ignore_collect(collection_path, config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     assert [path for path in QUICK if not path.exists()] == []
+    cases = Counter()
     for item in items:
         if _is_quick(item.path):
             item.add_marker("quick")
+        if marker := item.get_closest_marker("slow_after"):
+            cases[item.function] += 1
+            if cases[item.function] > marker.args[0]:
+                item.add_marker("slow")
+    # Whoever names a folder, a marker or a keyword gets all that it selects.
+    if config.args_source is config.ArgsSource.TESTPATHS and not (
+        config.option.markexpr or config.option.keyword
+    ):
+        config.option.markexpr = "not slow"
 
 
 @pytest.fixture(scope="session")

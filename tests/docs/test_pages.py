@@ -42,7 +42,7 @@ SCRIPTS = [page for page in PAGES if shell_blocks(page) and page.name != "change
 
 @pytest.mark.parametrize("page", SCRIPTS, ids=lambda page: page.name)
 def test_a_pages_commands_run(world, page):
-    reader = world.folder("reader")
+    reader = world.folder("reader").with_warm_path()
     script = world.root / "page.sh"
     script.write_text("".join(shell_blocks(page)))
     printed = reader.run("bash", "-e", script).text

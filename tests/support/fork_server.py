@@ -23,6 +23,7 @@ from tests.support import launcher, runner
 class Server(NamedTuple):
     address: str
     python: str  # The launcher, which the hooks that its commands install will name.
+    programs: str  # A folder whose `git-chg` is the launcher too.
 
 
 @cache
@@ -31,8 +32,10 @@ def started():
     atexit.register(shutil.rmtree, folder)
     address, python = f"{folder}/socket", Path(folder, "python")
     words = shlex.join([sys.executable, "-IS", launcher.__file__, address])
-    python.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
-    python.chmod(0o755)
+    for script, more in ((python, ""), (Path(folder, "bin/git-chg"), "-P -m gitledger")):
+        script.parent.mkdir(exist_ok=True)
+        script.write_text(f'#!/bin/sh\nexec {words} {more} "$@"\n')
+        script.chmod(0o755)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)
         listener.listen(64)
@@ -40,7 +43,7 @@ def started():
         options = {"cwd": Path(__file__).parents[2], "pass_fds": [listener.fileno()]}
         process = subprocess.Popen(command, stdin=subprocess.PIPE, **options)
     atexit.register(process.communicate)
-    return Server(address, str(python))
+    return Server(address, str(python), f"{folder}/bin")
 
 
 def _serve(listener):

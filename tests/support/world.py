@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from tests.support.runner import run_command
+from tests.support import runner
 
 RULES = (
     "# Rules\n\nBe brief.\n\nRun the tests.\n\nWrite in English.\n\nName things well.\n\nKeep files small.\n"
@@ -87,8 +87,14 @@ class Clone:
         """`code=None` accepts any exit code."""
         if self.world.programs:
             return self.run(self.world.programs / "git-chg", *arguments, code=code, stdin=stdin, env=env)
-        done = run_command(list(map(str, arguments)), self.path, self.env | (env or {}), _bytes(stdin))
+        done = runner.run_command(list(map(str, arguments)), self.path, self.env | (env or {}), _bytes(stdin))
         return Result(done).expecting(code)
+
+    def with_warm_path(self):
+        """The `git chg` that this person's scripts start is served by the fork server too."""
+        if runner.server:
+            self.env["PATH"] = os.pathsep.join([runner.server().programs, self.env["PATH"]])
+        return self
 
     def at(self, path):
         return Clone(self.world, self.path / path, self.name)
