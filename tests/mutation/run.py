@@ -33,7 +33,11 @@ OWN_TESTS = {
     **dict.fromkeys(("policy", "trust"), "test_rules"),
     **dict.fromkeys(("patterns", "scope"), "test_patterns"),
     **dict.fromkeys(("entry", "record", "schema"), "test_entries"),
-    "status": "test_status",
+    **dict.fromkeys(("objections", "plan_scope", "quorums"), "test_format_2"),
+    **dict.fromkeys(("carrying", "hunks"), "test_carrying"),
+    **dict.fromkeys(("reviews", "status"), "test_status"),
+    "barren": "test_barren",
+    "witness": "test_witness",
     "sshsig": "test_signatures",
 }
 CPU_SECONDS_A_TEST, MEMORY = 2, 2 * 2**30
@@ -195,6 +199,7 @@ def main():
     modules = given.modules or [f"{file.parent.name}.{file.stem}" for file in files]
     only = set(given.again.read_text().splitlines()) if given.again else None
     options = ["-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "--noconftest", "--capture=no"]
+    options += ["-o", "addopts=--import-mode=importlib"]  # The project's own options need xdist.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     return pytest.main(
         [*options, *(f"tests/{folder}" for folder in FOLDERS)], [Mutation(modules, only, given.budget)]
