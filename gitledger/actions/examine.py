@@ -11,11 +11,13 @@ from gitledger.changes.query import (
     decisions_for,
     describe,
     find_change,
+    objections_ended_by,
     other_objections,
 )
 from gitledger.changes.scrubs import replaced_contents
 from gitledger.changes.standing import signed_by, standing
 from gitledger.gate.objections import holding_back
+from gitledger.gate.reviews import replaced_by
 from gitledger.git.ledger import Ledger
 from gitledger.kinds import registry
 from gitledger.kinds.kind import Section
@@ -52,6 +54,7 @@ class Replaced(NamedTuple):
 
     record: Record
     approved_by_reader: bool
+    has_landed: bool  # The real change is then `differences`, whatever the proposal starts from.
     differences: list[Edit]  # From that proposal's content to this one's, in the files that both have.
 
 
@@ -64,6 +67,7 @@ class Examined(NamedTuple):
     edits: list[Edit]  # A move that is followed is one edit, at its new path.
     moves: "list[Move]"
     earlier_objections: list[Objection]
+    ends_objections: list[Record]  # To other changes, since it removes the keys that they were made with.
     replaced: Replaced | None
     sections: list[Section]  # What the kinds of record add.
     reviews: list[Review]
@@ -130,6 +134,7 @@ def examine_record(ledger: Ledger, record: Record, approved_earlier: Record | No
         earlier_objections=[
             Objection(one, one in held_by, ledger.everywhere.entry(one)["rationale"]) for one in objections
         ],
+        ends_objections=[] if change.landing else objections_ended_by(ledger, record),
         replaced=_replaced(ledger, record, approved_earlier),
         sections=registry.change_sections(built_on, record, edits),
         reviews=_reviews(ledger, change),
@@ -145,7 +150,9 @@ def scan_again(ledger: Ledger, record: Record) -> ScanResult:
 
 
 def _replaced(ledger: Ledger, record: Record, approved_earlier: Record | None) -> Replaced | None:
-    earlier = approved_earlier or ledger.everywhere.get(record.replaces)
+    chain = replaced_by(record, ledger.everywhere, ledger.trust)
+    landed = next((one for one in chain if ledger.landing(one.hash)), None)
+    earlier = landed or approved_earlier or ledger.everywhere.get(record.replaces)
     if earlier is None or earlier.kind != schema.PROPOSAL or not ledger.trust.same_author(earlier, record):
         return None
     differences = [
@@ -153,7 +160,7 @@ def _replaced(ledger: Ledger, record: Record, approved_earlier: Record | None) -
         for path in sorted(earlier.files.keys() & record.files.keys())
         if earlier.files[path].after != record.files[path].after
     ]
-    return Replaced(earlier, approved_earlier is not None, differences)
+    return Replaced(earlier, earlier == approved_earlier, landed is not None, differences)
 
 
 def _reviews(ledger: Ledger, change: Change) -> list[Review]:

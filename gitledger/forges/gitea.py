@@ -80,14 +80,20 @@ class Gitea(Forge):
         path = f"{self._repo}/pulls/{pull.number}/commits"
         commits = self._api.pages(path, limit=_PAGE, verification="false", files="false")
         found = [Push(one["author"]["id"], "", one["sha"]) for one in commits if one["author"]]
+        # No push is noted while it is closed. Whoever pushes next answers for those.
+        head, head_when_closed = "", ""
         for event in self._events[pull.number]:
-            if event["type"] == "pull_push" and event["user"]:
+            if event["type"] == "reopen":
+                head_when_closed = head
+            elif event["type"] == "pull_push" and event["user"]:
                 pushed, account = json.loads(event["body"]), event["user"]["id"]
-                if pushed["is_force_push"]:
-                    found.append(Push(account, *pushed["commit_ids"]))
-                else:
-                    found += [Push(account, "", commit) for commit in pushed["commit_ids"] or ()]
-        return found
+                ids = pushed["commit_ids"] or []
+                ranges = [ids] if pushed["is_force_push"] else [("", commit) for commit in ids]
+                head = ids[-1] if ids else head
+                ranges += [(head_when_closed, head)] if head_when_closed else []
+                found += [Push(account, *ends) for ends in ranges]
+                head_when_closed = ""
+        return [*found, Push(None, head_when_closed, pull.head)] if head_when_closed else found
 
     @understood()
     def account(self, login: str) -> Account | None:

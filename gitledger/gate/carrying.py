@@ -19,7 +19,15 @@ from gitledger.ledger.versions import EXECUTABLE, FILE, digest_of, mode_of, sha2
 MAX_CARRIES = 32
 MAX_CHANGES_BETWEEN = 1000
 # These are shown as the proposer's word, so whoever writes a carry must leave them as they are.
-PROPOSERS_WORDS = ("rationale", "second_reading", "reverts", "completes_plan", "reverts_plan")
+PROPOSERS_WORDS = (
+    "target",
+    "change_type",
+    "rationale",
+    "second_reading",
+    "reverts",
+    "completes_plan",
+    "reverts_plan",
+)
 
 
 def carried_by(change: Record, records: BranchRecords) -> list[Record]:

@@ -28,6 +28,20 @@ def touched_paths(change: Record) -> list[str]:
     return [*changed, ADMITTED] if change.admits else changed
 
 
+def as_it_lands(change: Record, records: BranchRecords, trust: Trust) -> Record:
+    """Where it replaces what has landed it starts from that, and a file listed as unchanged is put back."""
+    if not change.replaces:
+        return change
+    replaced = {earlier.hash for earlier in replaced_by(change, records, trust)}
+    starts = {path: records.state.approved_at(path) for path in change.files}
+    files = {
+        path: file._replace(before=starts[path].version)
+        for path, file in change.files.items()
+        if starts[path].set_by in replaced and file.before == file.after
+    }
+    return change._replace(files={**change.files, **files})
+
+
 def twins_freed_by(changes: Iterable[Record], records: Records) -> list[Record]:
     """The proposals that set the same content as a change whose reviews could lift an objection."""
     contents = {
@@ -48,7 +62,7 @@ def holding_back(change: Record, records: BranchRecords, trust: Trust) -> list[R
         its_forms = reviewed_forms(earlier, records, trust)
         holding += _unanswered(objections_to_any(its_forms, records, trust), newer, records, trust)
         newer += its_forms
-    for form in (change, *carried):
+    for form in (as_it_lands(change, records, trust), *carried):
         for content in contents_of(form):
             twins = [one for one in records.answered_setting(content) if one.hash != form.hash]
             objections = [
@@ -75,7 +89,8 @@ def _is_boilerplate(content: str, change: Record, twin: Record, records: BranchR
 
 def open_on_paths(change: Record, records: BranchRecords, trust: Trust) -> list[Record]:
     """The standing objections to other changes of the same paths, which no landing has answered."""
-    candidates = {one.hash: one for path in touched_paths(change) for one in records.open_objections(path)}
+    paths = touched_paths(as_it_lands(change, records, trust))
+    candidates = {one.hash: one for path in paths for one in records.open_objections(path)}
     return [
         objection
         for objection in candidates.values()

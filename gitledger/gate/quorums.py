@@ -13,6 +13,7 @@ from gitledger.gate.trust import Trust
 from gitledger.gate.witness import hands_to_the_witness, is_beyond_the_witness, level_needs_keys
 from gitledger.ledger.record import Record
 from gitledger.ledger.signers import person
+from gitledger.ledger.versions import SUBMODULE, SYMLINK, mode_of
 
 # Admitted entries reach every agent, so the owners of any of these have a say in them.
 INSTRUCTION_PATHS = ("AGENTS.md", "memory/DECISIONS.md", "memory/OPEN-QUESTIONS.md")
@@ -32,13 +33,16 @@ class Say(NamedTuple):
     proposer: str
     owners: list[Owners]
     deciders: frozenset[str]
-    new_rules: Trust | None = None  # This and the rest are known in format 2 only.
+    needs_keys: bool  # Every quorum must be met in person.
+    keys_only: bool  # And only so: it is decided among those who hold keys, as if there were no forge.
+    is_witnessed: bool
+    is_proven: bool  # The proposer's key or account made it, and not only their name.
+    new_rules: Trust | None = None  # These two are known in format 2, of a change of nothing but the rules.
     rekeyed: frozenset[str] = frozenset()  # Those who gain or lose a key, or lose an account.
-    keys_only: bool = False  # It is decided among those who hold keys, as if there were no forge.
-    is_witnessed: bool = False
 
     def hears(self, name: str | None, review: Record) -> bool:
-        return not (review.is_witnessed_review and (self.keys_only or name == self.proposer))
+        is_own = name == self.proposer and (self.is_proven or not review.is_objection)
+        return not (review.is_witnessed_review and (self.keys_only or is_own))
 
     def can_be_blocked_by(self, name: str | None, objection: Record) -> bool:
         """Nobody has a veto on their own removal."""
@@ -71,38 +75,49 @@ def sole_reviewer(trust: Trust) -> str | None:
 def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
     owners, new, rekeyed = owners_of(change.files, trust), None, frozenset[str]()
     if trust.format >= 2:
-        replaced = [excuse.path for excuse in change.excuses or () if excuse.code == STATE_REPLACED]
-        owners += owners_of([*replaced, *(INSTRUCTION_PATHS if change.admits else ())], trust)
-        if any(map(trust.layout.holds_rules, replaced)):
-            owners += trust.policy.owners
         if changes_rules(change, trust):
             with suppress(ChgError):  # Then it cannot land.
                 new = records.rules_after(change, trust)
+        owners += _owners_reached(change, trust)
         if new:
             keys = trust.key_owners.items() ^ new.key_owners.items()
             accounts = trust.account_owners.items() - new.account_owners.items()
-            rekeyed = trust.people & {name for _, name in (*keys, *accounts)}
+            rekeyed = frozenset(name for _, name in (*keys, *accounts))
             owners += [
                 rule for rule in trust.policy.owners if rule.reviewers & rekeyed or _weakens(rule, trust, new)
             ]
         owners = list(dict.fromkeys(owners))
     deciders = trust.reviewers.union(*(rule.reviewers for rule in owners))
-    keys_only = is_beyond_the_witness(change, trust, new)
-    return Say(
-        proposer_of(change, trust), owners, deciders, new, rekeyed, keys_only, trust.is_witnessed(change)
-    )
+    # No other file may ride on what is allowed for the rules' sake.
+    has_other_files = not all(map(trust.layout.holds_rules, change.files))
+    needs_keys = is_beyond_the_witness(change, trust, new)
+    keys_only = needs_keys and (change.is_recovery or not has_other_files)
+    made = trust.is_witnessed(change), bool(trust.speaker(change))
+    say = Say(proposer_of(change, trust), owners, deciders, needs_keys, keys_only, *made)
+    if new and not (has_other_files or change.is_recovery):
+        return say._replace(new_rules=new, rekeyed=rekeyed & trust.people)
+    return say
+
+
+def _owners_reached(change: Record, trust: Trust) -> list[Owners]:
+    """Format 2: those whose paths it affects without listing them."""
+    replaced = [excuse.path for excuse in change.excuses or () if excuse.code == STATE_REPLACED]
+    if any(map(trust.layout.holds_rules, replaced)):
+        return list(trust.policy.owners)
+    links = [path for path, file in change.files.items() if mode_of(file.after or "") in (SYMLINK, SUBMODULE)]
+    below_links = [
+        rule for rule in trust.policy.owners if any(map(compile_patterns(rule.paths).lead_through, links))
+    ]
+    return below_links + owners_of([*replaced, *(INSTRUCTION_PATHS if change.admits else ())], trust)
 
 
 def quorums_of(say: Say, needed: int, trust: Trust, levels: set[str]) -> list[Quorum]:
-    if say.keys_only:
-        return [_quorum(rule, needed, say, trust, in_person=True) for rule in (None, *say.owners)]
-    quorums = [_quorum(rule, needed, say, trust) for rule in (None, *say.owners)]
+    groups = (None, *say.owners)
+    quorums = [] if say.keys_only else [_quorum(rule, needed, say, trust) for rule in groups]
     if say.is_witnessed:
         quorums = [_without_author(quorum, say, trust) for quorum in quorums]
-    if level_needs_keys(levels, trust):
-        quorums.append(_quorum(None, needed, say, trust, in_person=True))
-    for rule in say.owners if trust.witness else ():
-        if rule.personal_keys:
+    for rule in groups if trust.witness else ():
+        if say.needs_keys or (rule.personal_keys if rule else level_needs_keys(levels, trust)):
             quorums.append(_quorum(rule, needed, say, trust, in_person=True))
     return quorums
 
@@ -114,7 +129,8 @@ def _quorum(rule: Owners | None, needed: int, say: Say, trust: Trust, in_person:
     group, number = (rule.reviewers & people, rule.approvals) if rule else (reviewers, needed)
     group, number = (group, min(number, len(group))) if group else (reviewers, len(reviewers))
     # An owner who has lost their key, or has left, must not freeze the team.
-    stand_ins = reviewers - say.rekeyed if rule and len(group - say.rekeyed) < number else frozenset[str]()
+    absent = group & say.rekeyed
+    stand_ins = reviewers - absent if rule and len(group - absent) < number else frozenset[str]()
     return Quorum(_able(group, number, say), number, stand_ins, in_person)
 
 

@@ -22,11 +22,12 @@ def subject_key(subject: str) -> str:
 
 
 def contents_of(change: Record) -> set[str]:
-    """Names the bytes that a change sets."""
+    """Names the bytes that a change sets, and the entries that it admits."""
     contents = {
         content_name(path, file.after) for path, file in change.files.items() if file.before != file.after
     }
-    return contents | {change.admitted_text} if change.admits else contents
+    admitted = {change.admitted_text, *(f"entry {name}" for name in change.admits)}
+    return contents | admitted if change.admits else contents
 
 
 def content_name(path: str, version: Version) -> str:

@@ -46,9 +46,11 @@ class Scope:
         if self._layout.holds_rules(folded(path)):
             return True
         # A link in place of a folder could bring in governed names from anywhere.
-        stands_for_a_folder = mode in (SYMLINK, SUBMODULE) and self._govern.lead_through(path)
-        is_named = self._govern.match(path) and path not in self._exempt
-        if not (stands_for_a_folder or is_named or self.in_marked_folder(path)):
+        if mode in (SYMLINK, SUBMODULE):
+            is_named = self._govern.match(path) or self._govern.lead_through(path)
+        else:
+            is_named = self._govern.match(path) and path not in self._exempt
+        if not (is_named or self.in_marked_folder(path)):
             return False
         return not (self._exclude and self._exclude.match(path))
 

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitledger.gate.branch import BranchRecords
-from gitledger.gate.carrying import carried_by, forms_of, original_of
+from gitledger.gate.carrying import carried_by, edited, forms_of, original_of
 from gitledger.gate.objections import (
+    as_it_lands,
     holding_back,
-    objections_to_any,
     open_on_paths,
     reviewed_forms,
-    touched_paths,
 )
 from gitledger.gate.plan_scope import outside
 from gitledger.gate.quorums import Say, approvals_needed, quorums_of, say_in
 from gitledger.gate.records import Records
-from gitledger.gate.reviews import replaced_by, standing_decisions
+from gitledger.gate.reviews import signed_decisions, standing_decisions
 from gitledger.gate.trust import Trust
 from gitledger.ledger import schema
+from gitledger.ledger.chain import ancestors_since
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES, REJECTED, RISK_LEVELS
 from gitledger.text import plural
@@ -125,14 +125,23 @@ def replacements(change: Record, records: Records, trust: Trust) -> list[Record]
 def _carried_approvals(
     carried: list[Record], records: BranchRecords, trust: Trust, say: Say
 ) -> dict[str, Record]:
-    """Except of those who object to any form of the edit. What they object to, `holding_back` finds."""
-    objections = objections_to_any(reviewed_forms(carried[-1], records, trust), records, trust)
-    objectors = set(map(trust.speaker, objections))
+    """Those that came after all of their author's objections to the edit, even one that was overruled."""
+    original = carried[-1]
+    objections: dict[str, set[str]] = {}
+    for form in reviewed_forms(original, records, trust):
+        for name, review in signed_decisions(form, records, trust):
+            if review.is_objection:
+                objections.setdefault(name, set()).add(review.hash)
+
+    def is_last_word(name: str, review: Record) -> bool:
+        return name not in objections or objections[name] <= ancestors_since(
+            [review], original.hash, records.get
+        )
+
     approvals: dict[str, Record] = {}
     for earlier in reversed(carried):
         standing = standing_decisions(earlier, records, trust, say).items()
-        own = {name: one for name, one in standing if name not in objectors and not one.is_objection}
-        approvals = _with_carried(own, approvals)
+        approvals = _with_carried({name: one for name, one in standing if is_last_word(name, one)}, approvals)
     return approvals
 
 
@@ -169,6 +178,8 @@ def _unmet_conditions(
         trust.speaker(change) or _is_new_key(change, trust, say)
     ):
         yield f"a proposer whose {'account' if say.is_witnessed else 'key'} is registered"
+    if trust.format >= 2 and change.files and (change.admits or change.submits_plan):
+        yield "its files to be proposed by themselves, since it also admits entries or submits a plan"
     if trust.format >= 2 and not all(map(records.get, change.admits)):
         yield "the entries that it admits (`git chg sync`)"
     threshold = trust.policy.plan_required_from
@@ -195,10 +206,7 @@ def _outside_plan(change: Record, submission: Record, records: BranchRecords, tr
     plan = records.whole_entry(draft).get("plan") if draft else None
     listed = plan.get("scopePaths") if isinstance(plan, dict) else None
     scope = [one for one in listed if isinstance(one, str)] if isinstance(listed, list) else []
-    # Where this replaces a change that has landed, an "unchanged" file is put back.
-    replaced = {earlier.hash for earlier in replaced_by(change, records, trust)}
-    put_back = [path for path in change.files if records.state.approved_at(path).set_by in replaced]
-    changed = {*touched_paths(change), *put_back}.intersection(change.files)
+    changed = edited(as_it_lands(change, records, trust))
     return outside(scope, (path for path in changed if not trust.layout.holds_rules(path)))
 
 

@@ -15,7 +15,7 @@ def is_beyond_the_witness(change: Record, trust: Trust, new_rules: Trust | None)
     if (forge := trust.policy.forge) is None or trust.format < 2:
         return False
     # No pull request shows these as a difference in files.
-    if change.is_recovery or change.admits or change.submits_plan or not change.files:
+    if change.is_recovery or not change.files:
         return True
     rule_files = list(filter(trust.layout.holds_rules, change.files))
     if (

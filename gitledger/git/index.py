@@ -23,7 +23,7 @@ from gitledger.version import __version__
 # A branch's landings: for each run of rows that it shares, how many of them are its own.
 Line = dict[int, int]
 
-_FORMAT = f"{__version__}/6"
+_FORMAT = f"{__version__}/1"
 _RECENT_STATES = 128
 _SCHEMA = """
 CREATE TABLE records (hash TEXT PRIMARY KEY, row BLOB);

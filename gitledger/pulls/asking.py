@@ -17,11 +17,12 @@ class Asked(NamedTuple):
     paths: list[str]  # The rest, for which the pull request itself is the proposal.
 
 
-def asked_by(merge: Merge, base: View, merged: View, pull: str) -> Asked:
+def asked_by(merge: Merge, base: View, merged: View) -> Asked:
     """`merged` is one step on from `base`, to the result of the merge."""
     landed = [change for one in merged.events.landings if (change := merged.get(one.change))]
-    own = [change for change in landed if change.pull == pull and not base.trust.signer(change)]
-    paths = {path for change in own for path in change.files} | _unapproved(merge, base, merged)
+    # Even those of another pull request: its reviews were for that one, and perhaps for another branch.
+    witnessed = [change for change in landed if change.pull and not base.trust.signer(change)]
+    paths = {path for change in witnessed for path in change.files} | _unapproved(merge, base, merged)
     signed = [one for one in landed if base.trust.signer(one) and _is_exact(one, base, merged)]
     for change in _waiting(merge, base, merged, paths):
         if not any(change.files.keys() & other.files.keys() for other in signed):

@@ -193,7 +193,7 @@ class Branch:
         texts = {path: files[path] for path in self.layout.trust_files if path in files}
         return self.authored(key, schema.ADOPTION, after, baseline=baseline, trust_files=texts, **fields)
 
-    def propose(self, edits, by=DAVE, on=(), after=None, starts=None, **fields):
+    def propose(self, edits, by=DAVE, on=(), after=None, starts=None, quoting="", **fields):
         """Builds on the last of `on` that has each path, else on what is approved, or on `starts`."""
         files, texts = {}, {}
         for path, new in edits.items():
@@ -209,7 +209,7 @@ class Branch:
             }
             new_bytes = b"" if new is None else self.objects[self.objects.store(new).oid]
             texts[path] = (self.objects[old[7:]] if old else b"", new_bytes)
-        body = self._proposal(by.name) | {"ledger_id": self.root.hash, "files": files}
+        body = self._proposal(by.name) | {"ledger_id": self.root.hash, "files": files, "after": quoting}
         if len(edits) > 1 or fields.get("in_blobs"):
             body["in_blobs"] = True
             self.files |= {self.layout.blob_path(sha256(d)): d for pair in texts.values() for d in pair if d}

@@ -158,3 +158,8 @@ def test_a_policy_that_cannot_govern_less_governs_every_path_that_it_did():
             assert before <= after, (old, new)
             kept += bool(before)
     assert kept > 50
+
+
+def test_a_link_is_never_exempt():
+    scope = Scope(Rules(PLAIN, parse_policy(policy(format=2, govern=[".claude/"], exempt=[".claude"]))))
+    assert [scope.governs(".claude", mode) for mode in ("100644", "120000", "160000")] == [False, True, True]

@@ -7,6 +7,7 @@ published in docs/vectors.json, which `python -m tests.gate.two_formats` writes 
 import json
 from pathlib import Path
 
+from gitledger.ledger.versions import SYMLINK
 from tests.gate import witnessed
 from tests.gate.simulator import (
     ALICE,
@@ -295,6 +296,85 @@ def a_new_key_for_an_owner_from_all_other_reviewers(start):
     return start(CAROLS).approved({SIGNERS: signers() + NEW_CAROL.line}, [ALICE, BOB])
 
 
+@lands_in(1, published=True)
+def an_edit_that_rides_on_an_owners_new_key(start):
+    edits = {SIGNERS: signers() + NEW_CAROL.line, "a.md": "a1"}
+    return start(CAROLS).approved(edits, [ALICE, BOB])
+
+
+@lands_in(1)
+def a_new_key_for_an_owner_and_for_a_reviewer_who_would_stand_in(start):
+    return start(CAROLS).approved({SIGNERS: signers() + NEW_CAROL.line + NEW_BOB.line})
+
+
+@lands_in(1)
+def a_first_key_for_a_name_in_an_owners_table(start):
+    return start(owners(["pay/"], ["carol", "eve"])).approved({SIGNERS: signers() + EVE.line})
+
+
+@lands_in(1, 2)
+def a_first_key_for_a_name_in_an_owners_table_with_the_owner(start):
+    return start(owners(["pay/"], ["carol", "eve"])).approved({SIGNERS: signers() + EVE.line}, [CAROL])
+
+
+def _linking(start, path, approvers=(ALICE,)):
+    return start(owners(["/.claude/rules/pay.md"], ["carol"])).approved({path: (SYMLINK, "other")}, approvers)
+
+
+@lands_in(1)
+def a_link_above_an_owners_file(start):
+    return _linking(start, ".claude")
+
+
+@lands_in(1, 2)
+def a_link_above_an_owners_file_with_the_owner(start):
+    return _linking(start, ".claude/rules", [CAROL])
+
+
+@lands_in(1, 2)
+def a_link_beside_an_owners_file(start):
+    return _linking(start, ".claude/rules/style.md")
+
+
+@lands_in(published=True)
+def an_edit_that_rides_on_the_removal_of_its_objector(start):
+    branch = start()
+    change = branch.approved({SIGNERS: signers(ALICE, CAROL, DAVE), "a.md": "no"})
+    branch.decide(BOB, change, "rejected")
+    return change
+
+
+def _putting_back(branch, rejected, approvers=(ALICE,)):
+    """It lists a.md as unchanged, and so takes away what the change that it replaces has added."""
+    first = branch.land({"a.md": "a1"})
+    _rejected(branch, rejected)
+    instead = {"replaces": first.hash, "starts": {"a.md": first.files["a.md"][:2]}}
+    return branch.approved({"a.md": "a0", "b.md": "b1"}, approvers, **instead)
+
+
+@lands_in(1, 2, published=True)
+def a_replacement_that_puts_a_file_back(start):
+    return _putting_back(start(), {"c.md": "no"})
+
+
+@lands_in(1, published=True)
+def a_replacement_that_puts_rejected_bytes_back(start):
+    return _putting_back(start(), {"a.md": "a0"})
+
+
+@lands_in(1)
+def a_delegated_replacement_that_puts_back_a_file_with_an_open_objection(start):
+    return _putting_back(start(need=0), {"a.md": "no"}, approvers=())
+
+
+@lands_in(1)
+def a_replacement_that_puts_back_a_file_outside_its_plan(start):
+    branch = start(plan_required_from="none")
+    first = branch.land({"a.md": "a1"}, plan=_plan(branch, ["a.md"]).hash)
+    instead = {"replaces": first.hash, "starts": {"a.md": first.files["a.md"][:2]}}
+    return branch.approved({"a.md": "a0", "b.md": "b1"}, plan=_plan(branch, ["b.md"]).hash, **instead)
+
+
 @lands_in(2, published=True)
 def a_lost_key_replaced_where_proposers_must_be_registered(start):
     return start(proposers="registered").approved({SIGNERS: signers() + NEW_BOB.line}, by=NEW_BOB)
@@ -336,11 +416,39 @@ def an_admission(start):
 
 
 @lands_in(1, published=True)
-def an_edit_whose_reviewer_was_not_shown_what_it_admits(start):
+def an_edit_that_rides_on_an_admission(start):
     branch = start()
-    change = branch.propose({"a.md": "a1"}, admits=[branch.authored(EVE, "git-chg.memory/1").hash])
+    return branch.approved({"a.md": "a1"}, admits=[branch.authored(DAVE, "git-chg.memory/1").hash])
+
+
+@lands_in(1)
+def an_edit_that_rides_on_a_plan_submission(start):
+    branch = start()
+    return branch.approved({"a.md": "a1"}, submits_plan=branch.authored(DAVE, "git-chg.plan/1").hash)
+
+
+@lands_in(published=True)
+def an_admission_whose_reviewer_was_not_shown_its_entries(start):
+    branch = start()
+    change = branch.propose({}, admits=[branch.authored(EVE, "git-chg.memory/1").hash])
     branch.decide(ALICE, change, saw_admitted=None)
     return change
+
+
+def _after_a_rejected_admission(branch, again):
+    entries = [branch.authored(DAVE, "git-chg.memory/1").hash for _ in range(2)]
+    branch.decide(BOB, branch.propose({}, admits=entries[:1]), "rejected")
+    return branch.approved({}, admits=[entries[again]], quoting="Other words.")
+
+
+@lands_in(published=True)
+def a_rejected_entry_admitted_under_other_words(start):
+    return _after_a_rejected_admission(start(), 0)
+
+
+@lands_in(2)
+def another_entry_admitted_after_a_rejection(start):
+    return _after_a_rejected_admission(start(), 1)
 
 
 @lands_in()
@@ -381,6 +489,30 @@ def _overtaken(branch):
 @lands_in(2, published=True)
 def an_approved_edit_carried_over_another(start):
     return _carry(branch := start(), _overtaken(branch))
+
+
+@lands_in(published=True)
+def a_carry_whose_approver_rejected_it_and_was_overruled(start):
+    branch = start(need=2)
+    branch.land({"a.md": _lines()}, approvers=[ALICE, BOB])
+    first = branch.approved({"a.md": _lines("one")}, [BOB])
+    branch.land({"a.md": _lines(last="seven")}, approvers=[ALICE, BOB])
+    carry = _carry(branch, first)
+    branch.decide(CAROL, carry, supersedes=branch.decide(BOB, carry, "rejected").decision_id)
+    return carry
+
+
+@lands_in(2)
+def a_carry_whose_approver_had_asked_for_changes_before(start):
+    first = _overtaken(branch := start())
+    branch.decide(ALICE, first, "needs_changes")
+    branch.decide(ALICE, first)
+    return _carry(branch, first)
+
+
+@lands_in()
+def a_carry_with_a_target_of_its_own(start):
+    return _carry(branch := start(), _overtaken(branch), target="README.md")
 
 
 @lands_in(published=True)

@@ -314,6 +314,13 @@ def the_objectors_own_pull_request_with_the_same_bytes(start):
     return branch.reviewed(author="carol")
 
 
+@waits(published=True)
+def the_same_bytes_from_a_stranger_who_claims_the_objectors_name(start):
+    branch = start()
+    branch.review("carol", branch.pull({"a.md": "new"}), "needs_changes")
+    return branch.approved({"a.md": "new"}, by=EVE, proposer="carol")
+
+
 @lands(published=True)
 def a_signed_proposal_that_the_witness_withdraws(start):
     branch = start()
@@ -427,6 +434,23 @@ def a_new_witness_from_the_one_key_holder_against_the_old_one(start):
     change = branch.approved({POLICY: rules(franks, witness=NEW_WITNESS, **keys)}, by=ALICE)
     branch.review("@frank", change, "needs_changes")
     branch.review("@frank", branch.pull({POLICY: branch._edits[change.hash][POLICY]}), "needs_changes")
+    return change
+
+
+def _an_edit_beside_a_rule_change(start):
+    branch = start(need=2, reviewers=["alice", "@frank"])
+    return branch, branch.approved({SIGNERS: signers() + "# A comment.\n", "a.md": "new"})
+
+
+@waits(published=True)
+def an_edit_that_rides_on_a_rule_change_by_the_one_key_holder(start):
+    return _an_edit_beside_a_rule_change(start)[1]
+
+
+@lands
+def an_edit_beside_a_rule_change_with_its_ordinary_quorum(start):
+    branch, change = _an_edit_beside_a_rule_change(start)
+    branch.review("@frank", change)
     return change
 
 

@@ -20,8 +20,8 @@ VECTORS = {
     one["why"].replace(" ", "_"): one for one in json.loads(two_formats.VECTORS.read_bytes())["replay"]
 }
 NAMES = [*two_formats.HISTORIES, *witnessed.HISTORIES] if SEEDS else list(VECTORS)
-# Besides objections, the manual names this as what the browser leaves to `verify`.
-LEFT_TO_VERIFY = {"a_plan_that_nobody_approved"}
+# Besides objections, the manual names these as what the browser leaves to `verify`.
+LEFT_TO_VERIFY = {"a_replacement_that_puts_back_a_file_outside_its_plan", "a_plan_that_nobody_approved"}
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.bundle"))
 
 RUN = """async () => {

@@ -21,6 +21,7 @@ from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED, PROPOSAL
 from gitledger.pulls import outcome, summary
 from gitledger.pulls.asking import Asked, asked_by
+from gitledger.pulls.counting import OTHER_BYTES, without_approvals
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import REMOTE, Origin, branch_ref
 from gitledger.pulls.owners import describe_wanted
@@ -121,7 +122,7 @@ class Judging:
         scopes = merged.state.scope(merge.changes), base.state.scope()
         governed = sorted(path for path in merge.changes if any(one.governs(path) for one in scopes))
         try:
-            asked = asked_by(merge, base, merged, name_of(self._pull))
+            asked = asked_by(merge, base, merged)
         except ChgError as error:  # Its rules could not work.
             found.problems.append(Finding(error.code, error.message, fix=error.fix))
             asked = Asked([], [])
@@ -131,6 +132,10 @@ class Judging:
             asked = self._left_after_merge(found, merge, asked, ledger, (base, merged))
         if is_witnessed and is_clean:
             self._witness(found, merge, ledger, asked, base, merged)
+        if is_witnessed and governed and not (merge.is_done or asked.paths or asked.signed):
+            # There is no proposal to record it against, and a request for changes blocks all the same.
+            reviews = without_approvals(self._pull, trust, OTHER_BYTES)
+            found.objectors = [one.review.account.login for one in reviews if one.blocks]
         described = {*(edit.path for edit in found.edits), *(move.old for move in found.moves)}
         summary.describe_edits(found, merge, [path for path in governed if path not in described], trust)
         is_approved = not (found.needs or found.objectors or found.problems)

@@ -9,7 +9,7 @@ from gitledger.cli.views.diff import Room, print_diff, print_moved
 from gitledger.cli.views.flags import print_flags
 from gitledger.cli.views.second_reading import print_reading, warn_of_gaps
 from gitledger.ledger.record import Record
-from gitledger.text import plural
+from gitledger.text import plural, some_of
 
 _MOST_WHEN_DECIDING = 200_000  # Characters.
 
@@ -31,7 +31,7 @@ def print_change(examined: Examined, room: Room | None = None) -> None:
         say()
         print_crossing(examined.crossing)
     if examined.replaced:
-        _print_replaced(record, examined.replaced)
+        _print_replaced(record, examined.replaced, room)
     _print_readings(examined)
     _print_edits(examined, room)
     for section in examined.sections:
@@ -101,6 +101,11 @@ def _print_heading(examined: Examined) -> None:
         earlier = f" by {objection.author} on {objection.change_id}, {bearing} ({objection.decision_id})"
         _field("Earlier", status_word(objection.decision), earlier)
         paragraph(why, " " * 12)
+    if ended := examined.ends_objections:
+        whose = some_of(sorted({one.author for one in ended}))
+        which = some_of(sorted({one.change_id for one in ended}))
+        _field("Ends", Styled(plural(len(ended), "objection"), "red"), f" by {whose}, to {which}")
+        paragraph("To keep one, make it again with a key that stays registered.", " " * 12)
     say()
     paragraph(examined.rationale)
     for excuse in record.excuses or ():
@@ -111,12 +116,15 @@ def _field(name: str, *parts: Part) -> None:
     say(Styled(f"{name + ':':<10}", "dim"), *parts)
 
 
-def _print_replaced(record: Record, replaced: Replaced) -> None:
-    earlier, yours = replaced.record, ", which you approved" if replaced.approved_by_reader else ""
+def _print_replaced(record: Record, replaced: Replaced, room: Room | None) -> None:
+    earlier, which = replaced.record, ", which you approved" if replaced.approved_by_reader else ""
+    heading = f"This replaces {earlier.change_id}{which}. What differs from that proposal:"
+    if replaced.has_landed:
+        heading = f"This takes the place of {earlier.change_id}, which has landed. What it does to that:"
     say()
-    say(Styled(f"This replaces {earlier.change_id}{yours}. What differs from that proposal:", "bold"))
+    say(Styled(heading, "bold"))
     for edit in replaced.differences:
-        print_diff(edit)
+        print_diff(edit, room=room)
     for path in sorted(earlier.files.keys() ^ record.files.keys()):
         say(f"  {path} is only in ", "this one" if path in record.files else "that one")
     say()

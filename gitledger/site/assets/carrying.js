@@ -5,7 +5,7 @@ const HUNK_CONTEXT = 3;
 const MOST_HUNKS = 256;
 const MOST_CARRIES = 32;
 const MOST_CHANGES_BETWEEN = 1000;
-const PROPOSERS_WORDS = ["rationale", "second_reading", "reverts", "completes_plan", "reverts_plan"];
+const PROPOSERS_WORDS = ["target", "change_type", "rationale", "second_reading", "reverts", "completes_plan", "reverts_plan"];
 
 // The proposals among a set of entries, as forms of edits, and the answers that bear on each.
 class Edits {

@@ -10,10 +10,16 @@ const caseFolded = (text) => text.normalize("NFC").replace(/[^ı]/gu, (one) => o
 // The last pattern that matches decides.
 function matchesPatterns(patterns, path) {
   const decisive = patterns.findLast((pattern) => {
-    if (!compiledPatterns.has(pattern)) compiledPatterns.set(pattern, patternExpression(pattern.replace(/^!/, "")));
+    if (!compiledPatterns.has(pattern)) compiledPatterns.set(pattern, patternExpression(partsOf(pattern.replace(/^!/, "")), "(?:/.*)?"));
     return compiledPatterns.get(pattern).test(caseFolded(path));
   });
   return decisive !== undefined && !decisive.startsWith("!");
+}
+
+// Whether a pattern names `path` as a folder on the way to what it matches.
+function leadsThrough(patterns, path) {
+  const starts = patterns.filter((one) => !one.startsWith("!")).map(partsOf).flatMap((parts) => parts.slice(1).map((_, last) => parts.slice(0, last + 1)));
+  return starts.some((parts) => parts.at(-1) !== "**" && patternExpression(parts, "").test(caseFolded(path)));
 }
 
 // A plan's patterns are simpler: only a leading `**/`, a trailing `/` and a trailing `.*` are special.
@@ -24,12 +30,15 @@ function planCovers(scope, path) {
   return scope.some((one) => typeof one === "string" && (fits(one, path) || (one.startsWith("**/") && tails.some((tail) => fits(one.slice(3), tail)))));
 }
 
-function patternExpression(pattern) {
+function partsOf(pattern) {
   const body = caseFolded(pattern).replace(/\/+$/, "");
-  const parts = [...(body.includes("/") ? [] : ["**"]), ...body.split("/").filter(Boolean)];
+  return [...(body.includes("/") ? [] : ["**"]), ...body.split("/").filter(Boolean)];
+}
+
+function patternExpression(parts, below) {
   const name = (part) => part.replace(PATTERN_TOKEN, tokenExpression);
   const folders = parts.slice(0, -1).map((part) => (part === "**" ? "(?:[^/]+/)*" : `${name(part)}/`));
-  return new RegExp(`^${folders.join("")}${name(parts.at(-1))}(?:/.*)?$`, "su");
+  return new RegExp(`^${folders.join("")}${name(parts.at(-1))}${below}$`, "su");
 }
 
 function tokenExpression(token) {

@@ -26,16 +26,19 @@ class Say {
     this.proposer = rules.proposerOf(this.change);
     this.reviewers = rules.policy.reviewers.filter((name) => rules.people.has(name));
     this.ruleFiles = this.paths.filter((path) => rules.holdsRules(path));
-    this.rekeyed = next ? rekeyedBy(rules, next) : [];
-    this.tables = rules.policy.owners.filter((table) => this.#concerns(table));
+    const rekeyed = next ? rekeyedBy(rules, next) : [];
+    this.tables = rules.policy.owners.filter((table) => this.#concerns(table, rekeyed));
+    this.isOfRulesAlone = Boolean(next) && this.paths.length === this.ruleFiles.length && !this.change.entry.excuses;
+    this.rekeyed = this.isOfRulesAlone ? rekeyed.filter((name) => rules.people.has(name)) : [];
     this.forge = rules.format >= 2 ? rules.policy.forge : null;
-    this.isKeysOnly = this.#isBeyondTheWitness(next);
+    this.needsKeys = this.#isBeyondTheWitness(next);
+    this.isKeysOnly = this.needsKeys && (Boolean(this.change.entry.excuses) || this.paths.length === this.ruleFiles.length);
   }
 
   // Whether this person's own signed objection holds the change back. Nobody has a veto on their own removal.
   canBlock(name) {
     const isDecider = [this.reviewers, ...this.tables.map((table) => table.reviewers)].flat().includes(name);
-    return isDecider && (!this.next || this.next.people.has(name));
+    return isDecider && (!this.isOfRulesAlone || this.next.people.has(name));
   }
 
   // In words, what keeps these approvals from being enough.
@@ -56,6 +59,7 @@ class Say {
     if (change.entry.ledger_id !== rules.id) yield "it belongs to another ledger";
     const isNewKey = same(this.paths, [rules.prefix + RULE_FILES.signers]) && same(this.rekeyed, [proposer]) && next.owners.get(change.key) === proposer;
     if (rules.policy.proposers === "registered" && !rules.speaker(change) && !isNewKey) yield "its proposer is not registered";
+    if (rules.format >= 2 && this.paths.length && (admitsOf(change).length || change.entry.submits_plan)) yield "it has files beside its entries or its plan";
     if (rules.format >= 2 && !admitsOf(change).every((hash) => records.has(hash))) yield "it admits an entry that is not here";
     const needsAPlan = reaches(this.levels, rules.policy.plan_required_from) && !change.entry.excuses && this.paths.length > this.ruleFiles.length;
     if (!needsAPlan) return;
@@ -70,7 +74,7 @@ class Say {
     if (this.isKeysOnly) return everyone(true);
     const inPerson = [...(reaches(this.levels, this.forge?.personal_keys_from) ? [null] : []), ...this.tables.filter((table) => this.forge && table.personal_keys)];
     const ordinary = everyone(false).map((one) => (this.rules.isWitnessed(this.change) ? this.#withoutAuthor(one) : one));
-    return [...ordinary, ...inPerson.map((table) => this.#quorum(table, true))];
+    return [...ordinary, ...(this.needsKeys ? everyone(true) : inPerson.map((table) => this.#quorum(table, true)))];
   }
 
   #quorum(table, inPerson) {
@@ -78,7 +82,8 @@ class Say {
     const [reviewers, own] = [present(this.reviewers), present(table?.reviewers ?? this.reviewers)];
     const group = own.length ? own : reviewers;
     const number = own.length ? Math.min(table?.approvals ?? this.#needed(), own.length) : reviewers.length;
-    const standIns = table && except(group, ...this.rekeyed).length < number ? except(reviewers, ...this.rekeyed) : [];
+    const absent = group.filter((name) => this.rekeyed.includes(name));
+    const standIns = table && group.length - absent.length < number ? except(reviewers, ...absent) : [];
     const others = except(group, this.proposer);
     const areEnough = (number > 1 ? except(others, ...this.rekeyed) : others).length >= number;
     return { able: areEnough ? others : group, number, standIns, inPerson };
@@ -102,20 +107,21 @@ class Say {
     return Math.max(!isKnown || isWeightyPlan || isFlagged ? 1 : 0, ...levels.map((level) => approvals[level]));
   }
 
-  #concerns(table) {
+  #concerns(table, rekeyed) {
     const { change, rules, next } = this;
     const owns = (paths) => paths.some((path) => matchesPatterns(table.paths, path));
     if (rules.format < 2) return owns(this.paths);
     const replaced = (change.entry.excuses ?? []).filter((one) => one.code === "state-replaced").map((one) => one.path);
     return owns([...this.paths, ...replaced, ...(admitsOf(change).length ? INSTRUCTION_PATHS : [])]) ||
       replaced.some((path) => rules.holdsRules(path)) ||
-      Boolean(next && (table.reviewers.some((name) => this.rekeyed.includes(name)) || weakens(table, rules, next)));
+      [...filesOf(change)].some(([path, { after }]) => after && !after.mode.startsWith("100") && leadsThrough(table.paths, path)) ||
+      Boolean(next && (table.reviewers.some((name) => rekeyed.includes(name)) || weakens(table, rules, next)));
   }
 
   #isBeyondTheWitness(next) {
     const { change, rules, forge, ruleFiles } = this;
     if (!forge) return false;
-    if (change.entry.excuses || admitsOf(change).length || change.entry.submits_plan || !this.paths.length) return true;
+    if (change.entry.excuses || !this.paths.length) return true;
     if (next && same(ruleFiles, [rules.prefix + RULE_FILES.policy]) && onlyGovernsMore(rules, next)) return false;
     return ruleFiles.length > 0 && forge.personal_keys_for_rules;
   }
@@ -124,7 +130,7 @@ class Say {
 function rekeyedBy(old, next) {
   const lost = (one, other) => [...one].filter(([key, value]) => other.get(key) !== value);
   const byKey = [...lost(old.owners, next.owners), ...lost(next.owners, old.owners)].map(([, name]) => name);
-  return [...new Set([...byKey, ...lost(old.accounts, next.accounts).map(([name]) => name)])].filter((name) => old.people.has(name));
+  return [...new Set([...byKey, ...lost(old.accounts, next.accounts).map(([name]) => name)])];
 }
 
 // Whether `next` is `old` with further patterns, none with a `!`.

@@ -190,3 +190,35 @@ def test_a_pull_request_cannot_bring_its_own_rules(project):
     pull = project.open("carol", edit)
     pull.review("dave")
     assert pull.sync(code=1)["recorded"] == []
+
+
+def test_a_push_while_it_was_closed_is_in_doubt_and_then_the_next_pushers(project):
+    pull, bob = project.open(), project.clone("bob")
+    pull.edit(state="closed")
+    pull.edit(state="open")
+    pull.approved("carol")
+    pull.edit(state="closed")
+    bob.git("switch", "-q", pull.branch)
+    bob.replace("CLAUDE.md", "kind", "curt")
+    bob.commit()
+    bob.push("origin", "HEAD")
+    pull.edit(state="open")
+    project.forge.wait_for_head(pull.number, bob.head())
+    pull.review("bob")
+    assert "bob" in why_not(pull.sync(code=1))
+    bob.write("app.py", "print(2)\n")
+    pull.push(clone=bob)
+    pull.review("bob")
+    assert "pushed some" in why_not(pull.sync(code=1))["bob"]
+    pull.approved("carol")
+
+
+def test_an_approval_does_not_serve_another_pull_request_with_the_same_bytes(project):
+    project.open().approved()
+    second = project.open()
+    assert second.sync(code=1)["outcome"] == "waiting"
+    second.review("carol", "REQUEST_CHANGES")
+    assert second.sync(code=1)["outcome"] == "blocked"
+    second.approved("carol").merge()
+    assert second.sync()["outcome"] == "landed"
+    project.audited()

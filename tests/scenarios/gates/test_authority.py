@@ -115,7 +115,7 @@ def test_an_owner_has_a_say_in_losing_their_paths(crew_with, way):
 
 def test_an_owner_has_no_say_in_other_changes_of_the_policy(crew_with):
     crew = crew_with(OWNED)
-    crew.alice.replace(POLICY, "exclude = []", 'exclude = ["vendor/"]')
+    crew.alice.replace(POLICY, "govern = [", 'govern = ["/prompts/",')
     approve(crew.alice, crew.alice.propose("--with-files"), crew.bob)
     check(crew.alice, 0)
 

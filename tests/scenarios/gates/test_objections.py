@@ -298,3 +298,29 @@ def test_a_strangers_rejection_holds_nothing(rejected):
     forge.store(alice, forge.signed(rejected.stranger(alice), rejected.told.rejection | about))
     alice.commit()
     check(alice, 0)
+
+
+def test_the_removal_of_a_key_shows_the_objections_that_it_ends(rejected):
+    alice, shown = rejected.alice, {}
+    for person in (rejected.bob, rejected.carol):
+        branch(alice, person.name)
+        alice.chg("signer", "remove", person.email)
+        shown[person.name] = alice.chg("show", alice.propose()).out
+    assert f"1 objection by carol@example.com, to {rejected.told.change}" in shown["carol"]
+    assert "Ends:" not in shown["bob"]
+
+
+def test_a_replacement_shows_what_it_takes_from_a_change_that_has_landed(solo):
+    original = solo.read("CLAUDE.md")
+    solo.append("CLAUDE.md", "Refunds go to the finance desk.\n")
+    landed = solo.chg("propose", "-m", "desk", "--json").json
+    solo.chg("apply", solo.approve(landed["change_id"])["change_id"])
+    earlier = landed
+    for number, typo in enumerate(("Be kidn.\n", "Be kind.\n")):
+        file = landed["files"]["CLAUDE.md"] | {"after": forge.version(original + typo)}
+        fields = {"files": {"CLAUDE.md": file}, "after": original + typo, "replaces": earlier["entry_hash"]}
+        earlier = forge.store(solo, forge.signed(solo, landed | fields | {"change_id": f"chg_{number:026}"}))
+    solo.commit()
+    shown = solo.chg("show", earlier["change_id"]).out
+    assert f"{landed['change_id']}, which has landed" in shown
+    assert "Refunds go to the finance desk." in shown
