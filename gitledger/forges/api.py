@@ -1,10 +1,11 @@
 """One forge's REST API: requests, pages, and an error for each way in which it can fail."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin
 
 import httpx2
 
@@ -17,6 +18,8 @@ MOST_PAGES = 100
 AGAIN = "run it again later; nothing is lost"
 _CHECK = "check the name or number, and that the token in CHG_FORGE_TOKEN may do this"
 _TIMEOUT = 30
+_SURPRISES = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, httpx2.InvalidURL)
+_P, _T = ParamSpec("_P"), TypeVar("_T")
 
 
 class Api:
@@ -123,12 +126,37 @@ def too_long(what: str) -> ForgeError:
 
 @contextmanager
 def understood() -> Iterator[None]:
-    """Around whatever reads the forge's replies. It serves as a decorator too."""
+    """Around whatever reads the forge's replies."""
     try:
         yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+    except _SURPRISES as error:
         message = f"the forge's reply is not what its API promises: {error!r}"[:300]
         raise ForgeError("forge-bad-reply", message, "check --kind and CHG_FORGE_API") from None
+
+
+def from_reply(method: Callable[_P, _T]) -> Callable[_P, _T]:
+    """What the method makes of a reply has the types that the model declares, or the reply is refused."""
+
+    @wraps(method)
+    def checked(*arguments: _P.args, **options: _P.kwargs) -> _T:
+        with understood():
+            _need_types(result := method(*arguments, **options), object)
+        return result
+
+    return checked
+
+
+def _need_types(value: Any, kind: Any) -> None:
+    is_many = get_origin(kind) is tuple
+    is_odd_number = kind is int and (type(value) is not int or abs(value) >= 2**53)  # An entry may hold it.
+    if is_odd_number or not isinstance(value, tuple if is_many else kind):
+        raise TypeError(f"{value!r} is out of place")
+    if hasattr(value, "_fields"):
+        for field, declared in zip(value, type(value).__annotations__.values(), strict=True):
+            _need_types(field, declared)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            _need_types(item, get_args(kind)[0] if is_many else object)
 
 
 def ledger_time(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from gitledger.forges.api import Api, ledger_time, understood
+from gitledger.forges.api import Api, from_reply, ledger_time, understood
 from gitledger.forges.model import (
     MERGED,
     Account,
@@ -35,11 +35,11 @@ class Gitea(Forge):
         self._api, self._repo = api, f"repos/{quote(path)}"
         self._events: dict[int, list[Any]] = {}
 
-    @understood()
+    @from_reply
     def repository(self) -> Repository:
         return _repository(self._api.get(self._repo))
 
-    @understood()
+    @from_reply
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._repo}/pulls/{number}")
         listed = self._api.numbered_pages(f"{self._repo}/pulls/{number}/reviews", limit=_PAGE)
@@ -75,7 +75,7 @@ class Gitea(Forge):
             fork_point=pull["merge_base"],
         )
 
-    @understood()
+    @from_reply
     def pushes(self, pull: Pull) -> list[Push]:
         path = f"{self._repo}/pulls/{pull.number}/commits"
         commits = self._api.pages(path, limit=_PAGE, verification="false", files="false")
@@ -95,12 +95,12 @@ class Gitea(Forge):
                 head_when_closed = ""
         return [*found, Push(None, head_when_closed, pull.head)] if head_when_closed else found
 
-    @understood()
+    @from_reply
     def account(self, login: str) -> Account | None:
         found = self._api.get(f"users/{quote(login, safe='')}", absent=(404,))
         return _account(found) if found else None
 
-    @understood()
+    @from_reply
     def members(self, team: str) -> list[Account] | None:
         organisation, _, name = team.partition("/")
         teams = self._api.numbered_pages(f"orgs/{quote(organisation, safe='')}/teams", (404,), limit=_PAGE)
@@ -114,7 +114,7 @@ class Gitea(Forge):
     def me(self) -> Account | None:
         return self._me
 
-    @understood()
+    @from_reply
     def own_comments(self, number: int) -> list[Comment]:
         comments = self._api.get(f"{self._repo}/issues/{number}/comments")
         own = (self._me or _ACTIONS).id if comments else None
@@ -138,10 +138,10 @@ class Gitea(Forge):
             yield from gitea_settings(self._api, self._repo, branch, status)
 
     @cached_property
+    @from_reply
     def _me(self) -> Account | None:
-        with understood():
-            found = self._api.get("user", absent=(401, 403))
-            return _account(found) if found else None
+        found = self._api.get("user", absent=(401, 403))
+        return _account(found) if found else None
 
 
 _ACTIONS = Account(-2, "gitea-actions", is_bot=True)
@@ -149,7 +149,7 @@ _ACTIONS = Account(-2, "gitea-actions", is_bot=True)
 
 def _account(user: Any) -> Account:
     """The API marks no bots. Gitea's own have ids below zero."""
-    return Account(user["id"], user["login"], user["id"] < 0, user["email"])
+    return Account(user["id"], user["login"], user["id"] < 0, user.get("email") or "")
 
 
 def _repository(repo: Any) -> Repository:

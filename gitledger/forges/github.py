@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from gitledger.forges.api import FORBIDDEN, MOST_PAGES, Api, ledger_time, too_long, understood
+from gitledger.forges.api import FORBIDDEN, MOST_PAGES, Api, from_reply, ledger_time, too_long, understood
 from gitledger.forges.model import (
     MERGED,
     Account,
@@ -65,11 +65,11 @@ class GitHub(Forge):
         self._api, self._path, self._repo = api, path, f"repos/{quote(path)}"
         self._histories: dict[int, tuple[datetime, list[Move]]] = {}
 
-    @understood()
+    @from_reply
     def repository(self) -> Repository:
         return _repository(self._api.get(self._repo))
 
-    @understood()
+    @from_reply
     def pull(self, number: int) -> Pull:
         # In this order, whatever has altered a review is among the events.
         pull = self._api.get(f"{self._repo}/pulls/{number}")
@@ -98,7 +98,7 @@ class GitHub(Forge):
             fork_point=pull["base"]["sha"],
         )
 
-    @understood()
+    @from_reply
     def pushes(self, pull: Pull) -> list[Push]:
         opened, moves = self._histories[pull.number]
         commits = self._api.pages(f"{self._repo}/pulls/{pull.number}/commits", per_page=_PAGE)
@@ -109,21 +109,23 @@ class GitHub(Forge):
         unknown = list(gaps([move for move in moves if move.after], opened, pull.head))
         return list(dict.fromkeys([*found, *_by_signatures(unknown, commits, pull.head)]))
 
-    @understood()
+    @from_reply
     def account(self, login: str) -> Account | None:
         found = self._api.get(f"users/{quote(login, safe='')}", absent=(404,))
         return _account(found) if found else None
 
-    @understood()
+    @from_reply
     def members(self, team: str) -> list[Account] | None:
         organisation, _, name = (quote(part, safe="") for part in team.partition("/"))
         found = self._api.pages_if_allowed(f"orgs/{organisation}/teams/{name}/members", per_page=_PAGE)
         return None if found is None else list(map(_account, found))
 
+    @from_reply
     def me(self) -> Account | None:
-        return self._me
+        found = self._api.get("user", absent=(403,))
+        return _account(found) if found else None
 
-    @understood()
+    @from_reply
     def own_comments(self, number: int) -> list[Comment]:
         # REST gives an app's token no way to learn whose it is.
         comments = self._nodes(number, _COMMENTS)
@@ -148,12 +150,6 @@ class GitHub(Forge):
     def settings(self, branch: str, status: str) -> Iterator[Setting]:
         with understood():
             yield from github_settings(self._api, self._repo, branch, status)
-
-    @cached_property
-    def _me(self) -> Account | None:
-        with understood():
-            found = self._api.get("user", absent=(403,))
-            return _account(found) if found else None
 
     def _nodes(self, number: int, connection: str) -> list[Any]:
         owner, _, name = self._path.partition("/")

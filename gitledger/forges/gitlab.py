@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from gitledger.forges.api import AGAIN, FORBIDDEN, Api, ledger_time, understood
+from gitledger.forges.api import AGAIN, FORBIDDEN, Api, from_reply, ledger_time, understood
 from gitledger.forges.model import (
     CLOSED,
     MERGED,
@@ -65,7 +65,7 @@ class GitLab(Forge):
     def repository(self) -> Repository:
         return self._repository
 
-    @understood()
+    @from_reply
     def pull(self, number: int) -> Pull:
         # In this order, the version that an approval was given to is among those listed.
         path = self._request_path(number)
@@ -98,7 +98,7 @@ class GitLab(Forge):
             fork_point=versions[-1]["base_commit_sha"] or "",
         )
 
-    @understood()
+    @from_reply
     def pushes(self, pull: Pull) -> list[Push]:
         request, versions, notes = self._histories[pull.number]
         heads = {one["id"]: one["head_commit_sha"] for one in versions}
@@ -115,12 +115,12 @@ class GitLab(Forge):
         found = [Push(move.account, move.before, move.after) for move in moves if move.before != move.after]
         return list(dict.fromkeys([*found, *gaps(moves, opened, pull.head)]))
 
-    @understood()
+    @from_reply
     def account(self, login: str) -> Account | None:
         found = self._api.get("users", username=login) if login else ()
         return self._looked_up(found[0]["id"]) if found else None
 
-    @understood()
+    @from_reply
     def members(self, team: str) -> list[Account] | None:
         found = self._api.pages_if_allowed(f"groups/{quote(team, safe='')}/members", per_page=_PAGE)
         return found and [self._looked_up(one["id"]) for one in found if one["state"] == "active"]
@@ -128,7 +128,7 @@ class GitLab(Forge):
     def me(self) -> Account | None:
         return self._me
 
-    @understood()
+    @from_reply
     def own_comments(self, number: int) -> list[Comment]:
         own = self._me.id if self._me else None
         notes = self._notes(number)
@@ -143,7 +143,7 @@ class GitLab(Forge):
     def delete_comment(self, number: int, comment: int) -> None:
         self._api.send("DELETE", f"{self._request_path(number)}/notes/{comment}", absent=(404,))
 
-    @understood()
+    @from_reply
     def set_status(self, commit: str, name: str, state: State, text: str, url: str) -> None:
         fields: dict[str, object] = {"name": name, "state": _STATUSES[state]}
         fields |= {"description": _PENDING if state == "pending" else text[:_LONGEST_STATUS]}
@@ -164,16 +164,16 @@ class GitLab(Forge):
             yield from gitlab_settings(self._api, self._path, branch, status)
 
     @cached_property
+    @from_reply
     def _repository(self) -> Repository:
-        with understood():
-            project = self._api.get(self._project)
-            return Repository(project["id"], project["web_url"], project.get("default_branch") or "")
+        project = self._api.get(self._project)
+        return Repository(project["id"], project["web_url"], project.get("default_branch") or "")
 
     @cached_property
+    @from_reply
     def _me(self) -> Account | None:
-        with understood():
-            found = self._api.get("user", absent=(401, 403))
-            return _account(found) if found else None
+        found = self._api.get("user", absent=(401, 403))
+        return _account(found) if found else None
 
     def _looked_up(self, account: int) -> Account:
         """Only a user's own page says whether it is a bot."""

@@ -111,7 +111,9 @@ def _ask(kind, data):
         "user": USER,
         "timeline": [{"id": 1, "type": "review", "review_id": 1}, PUSH],
         "comments": [{"id": 1, "body": "b", "user": USER}],
-    }
+    },
+    *({"1": PULL | odd} for odd in ({"title": None}, {"user": USER | {"id": float("nan")}})),
+    {"1": PULL, "reviews": [REVIEW | {"submitted_at": "0001-01-01T00:00:00+14:00"}]},
 )
 def gitea(data):
     _ask(Gitea, data)

@@ -35,10 +35,8 @@ _BLIND_TO_CASE = (DEFAULT_HOST, "gitlab.com", "bitbucket.org", "codeberg.org", "
 def address(url: str, folder: str = "") -> str:
     """`owner/repo` is on GitHub, and a relative path starts from `folder`. An address is its own address."""
     url = url.strip()
-    if len(url) <= _LONGEST and url.isprintable():
-        found = _local(url, folder) if _is_path(url) else _remote(url) if url.isascii() else None
-        if found:
-            return found
+    if (found := _spelt(url, folder)) and found in (url, _spelt(found.strip(), "")):
+        return found
     harmless = re.split(r"[?#]", url.removeprefix(UNCLEAR).rpartition("@")[2])[0]
     return UNCLEAR + shortened(visible(harmless[:_LONGEST]), 100)
 
@@ -74,6 +72,12 @@ def pattern_fault(pattern: str) -> str | None:
 
 def _fits(wanted: str, part: str) -> bool:
     return wanted == part or (part != ".." and fnmatchcase(part, wanted.replace("[", "[[]")))
+
+
+def _spelt(url: str, folder: str) -> str | None:
+    if len(url) > _LONGEST or not url.isprintable():
+        return None
+    return _local(url, folder) if _is_path(url) else _remote(url) if url.isascii() else None
 
 
 def _is_path(url: str) -> bool:
