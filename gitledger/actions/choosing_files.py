@@ -8,6 +8,7 @@ from pathlib import Path
 from gitledger.changes import propose as proposing
 from gitledger.changes.governing import governing_all_it_leads_to
 from gitledger.changes.moved_away import moved_away
+from gitledger.changes.newcomers import newcomers_here
 from gitledger.changes.pending import Workspace
 from gitledger.changes.propose import Selection
 from gitledger.changes.query import is_within, is_within_any
@@ -23,7 +24,7 @@ NOTHING = Selection({}, None, frozenset())
 def choose(
     ledger: Ledger, paths: Sequence[str | Path], staged: bool, refresh: bool, plan: str | None
 ) -> tuple[Selection, list[str]]:
-    """With a note for each file that it brings under control, and for each edit that git hides from it."""
+    """With a note for each file that it brings under control, and for each edit that it has to leave out."""
     workspace = Workspace(ledger, staged=staged)
     named = [tracked_path(ledger.repo, path) for path in paths]
     named += _edited_behind_links(ledger, workspace, named)
@@ -35,13 +36,14 @@ def choose(
         select: Callable[[list[str]], Selection] = partial(select_refresh, ledger)
     else:
         select = partial(proposing.select, ledger, workspace, plan=_hash_of_plan(ledger, plan))
+    ungoverned = [] if named else newcomers_here(ledger, workspace.checkout().edited)
     try:
         selection, notes = _with_all_it_needs(ledger, workspace, select, named, refresh)
     except Refused as error:
-        if hidden and error.code == "nothing-to-propose":
-            raise Refused(error.code, f"{hidden[0].path}: {hidden[0].message}", hidden[0].fix) from None
+        for one in hidden + ungoverned if error.code == "nothing-to-propose" else ():
+            raise Refused(error.code, f"{one.path}: {one.message}", one.fix) from None
         raise
-    left_out = (one for one in hidden if one.path not in selection.contents)
+    left_out = (one for one in hidden + ungoverned if one.path not in selection.contents)
     return selection, notes + [f"{one.path} is left out: {one.message}; {one.fix}" for one in left_out]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.changes.advice import upgrade_advice
+from gitledger.changes.newcomers import newcomers_here
 from gitledger.changes.overview import overview
 from gitledger.changes.query import Change
 from gitledger.changes.retirement import is_retired, retired_finding
@@ -49,6 +50,7 @@ def status(folder: Path | None) -> Status:
     listed = ledger.repo.work_tree and status_with_ignored(ledger.repo, ledger.layout.record_folders)
     found, of_kinds = overview(ledger, listed.dirty if listed else None), registry.status(ledger)
     unseen = unseen_files(ledger, listed.untracked) if listed else []
+    ungoverned = newcomers_here(ledger, listed.dirty) if listed and not is_retired(ledger.trust) else []
     return Status(
         ledger_id=ledger.trust.ledger_id,
         branch=ledger.branch.label if ledger.branch else None,
@@ -69,7 +71,7 @@ def status(folder: Path | None) -> Status:
         },
         pending=of_kinds.pending,
         problems=found.problems + of_kinds.problems,
-        warnings=found.warnings + overlooked_edits(ledger),
+        warnings=found.warnings + overlooked_edits(ledger) + ungoverned,
         notes=[retired_finding(ledger.trust)] if is_retired(ledger.trust) else upgrade_advice(ledger.trust),
         format=ledger.trust.format,
         is_retired=is_retired(ledger.trust),

@@ -83,6 +83,10 @@ def files_in_script(folder: str, text: str) -> list[str]:
     return found
 
 
+def texts_read_by(command: str) -> list[str]:
+    return [name for name in _used(command) if name.lower().endswith((".md", ".txt"))]
+
+
 def is_a_command(line: str) -> bool:
     """A path that stands alone may be a file to look at, or a line of a listing."""
     first, _, rest = line.strip().partition(" ")

@@ -14,6 +14,7 @@ from gitledger.agents.commands import (
     is_a_command,
     is_script,
     programs_in,
+    texts_read_by,
 )
 from gitledger.agents.definitions import known
 from gitledger.agents.keys import flattened, plain, plain_set, strings
@@ -47,7 +48,8 @@ def references(path: str, content: bytes) -> list[str]:
             data = parse_config(path, text).data
         except ConfigError:
             return _resolve(path, _templated(text), _bases(path)) + _plugin_parts(path, None)
-        return _resolve(path, _named_in_config(data), _bases(path)) + _plugin_parts(path, data)
+        names = [*_named_in_config(data), *_prompts_of_job(path, content, data)]
+        return _resolve(path, names, _bases(path)) + _plugin_parts(path, data)
     if is_script(path, text):
         return _resolve(path, files_in_script(posixpath.dirname(path), text), _bases(path))
     return _named_in_markdown(path, text) if is_markdown(path, text) else []
@@ -77,6 +79,18 @@ def called_for(path: str, content: bytes) -> list[str]:
     programs = programs_in("\n".join([*commands, *filter(is_a_command, others)]))
     own = [name for name in programs if not is_among(name, known().project_files)]
     return _resolve(path, dict.fromkeys([*re.findall(_IN_OWN_FOLDER, text), *own]), _bases(path))
+
+
+def _prompts_of_job(path: str, content: bytes, data: Any) -> Iterator[str]:
+    """The texts that a CI job hands to the agent that it runs, or that its steps read."""
+    if not (isinstance(data, dict) and "jobs" in data):
+        return
+    from gitledger.agents.signs import sign_in
+
+    for _, name, value, _ in flattened(data) if sign_in(path, content) else ():
+        if isinstance(value, str) and name.endswith((".run", "promptfile")):
+            named = texts_read_by(value) if name.endswith(".run") else [value]
+            yield from (one for one in named if not is_among(one, known().project_files))
 
 
 def _plugin_parts(path: str, data: Any) -> list[str]:

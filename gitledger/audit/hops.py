@@ -42,7 +42,7 @@ def reference_findings(view: View, loose: list[Loose]) -> Iterator[Finding]:
     fix = f"run `git chg propose -m WHY` to govern it, or add it to `exclude` in {view.layout.policy}"
     for referrer, target in dict.fromkeys((one.referrer, one.through) for one in loose):
         message = f"this file refers to {target}, which is not governed"
-        yield Finding("ungoverned-reference", message, referrer, fix=fix)
+        yield Finding("ungoverned-reference", message, referrer, fix=fix, object=target)
 
 
 def attribute_findings(view: View) -> Iterator[Finding]:

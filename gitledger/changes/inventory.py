@@ -13,7 +13,7 @@ from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.scope import Rules, Scope, folder_of
 from gitledger.git.view import View
 
-_QUOTED_PAGE = rb"`([\w./-]{1,200}\.md)`"
+_QUOTED_PAGE = rb"(?<![\w./:@-])(?:\./)?(\.?\w[\w./-]{0,200}\.md)(?![\w/-])"
 
 
 class File(NamedTuple):
@@ -93,10 +93,10 @@ def _key_against(rules: Rules, path: str) -> str:
 
 def _quoted_pages(survey: Survey, governed: set[str]) -> dict[str, str]:
     """Instructions may tell the agent to read a page, or only say that it exists."""
-    found = {}
+    found: dict[str, str] = {}
     for path in sorted(one for one in governed if is_among(one, known().instruction_files)):
         content = survey.checkout.content(path)
         for name in map(bytes.decode, re.findall(_QUOTED_PAGE, content.data if content else b"")):
             if not is_among(name, known().project_files):
-                found[name] = f"mentioned by {path}"
+                found |= dict.fromkeys((name, folder_of(path) + name), f"mentioned by {path}")
     return found

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from gitledger.agents.launchers import project_of
+from gitledger.agents.paths import agent_name
+from gitledger.agents.settings_files import is_settings_file
 from gitledger.changes.checkout_paths import OUTSIDE, Checkout
 from gitledger.changes.move_effects import Move
 from gitledger.changes.references import Reached, References, remembered_names
@@ -9,6 +12,7 @@ from gitledger.changes.under_assessment import Draft
 from gitledger.gate.patterns import compile_patterns
 from gitledger.gate.team_rules import TeamRules
 from gitledger.ledger.versions import SUBMODULE, SYMLINK, mode_of
+from gitledger.scan.content import is_prose
 from gitledger.scan.model import MAX_EVIDENCE, Edit, Flag
 
 _MOST_REACHED = 1000
@@ -25,11 +29,11 @@ def add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
     with remembered_names(view.index) as names:
         before, after = (_all_reached(References(one, scope, names), starts) for one in draft.checkouts)
     moved = {path: move for move in moves for path in (move.old, move.new)}
-    hidden = []
+    hidden, real_paths = [], dict[str, str]()
     for name in sorted(before.keys() | after.keys()):
         old, new = before.get(name), after.get(name)
         is_untouched = old and old == new and old.hop.path not in edits
-        if is_untouched or (old and not new and not old.is_loaded):
+        if is_untouched or (old and not new and not old.is_loaded) or _acts_unnamed(name, old, new):
             continue
         own = edits.get(name, Edit(name, None, None))  # It may become a link, or cease to be one.
         is_link = any(one and one.hop.path != name for one in (old, new))
@@ -38,12 +42,13 @@ def add_what_it_leads_to(draft: Draft, team: TeamRules) -> None:
         if (
             old_text != new_text
             and (edit := Edit(name, old_text, new_text)) != own
-            and not _is_one_move(old, new, moved)
+            and not (_is_one_move(old, new, moved) or _is_scanned_already(edit, old, new, edits, moved))
         ):
             hidden.append(edit)
+            real_paths[name] = next(one.hop.path for one in (new, old) if one)
         if new and new.is_loaded and new != old:
             _flag_if_out_of_control(draft, new)
-    draft.add_scan(hidden, team)
+    draft.add_scan(hidden, team, real_paths=real_paths)
 
 
 def add_what_moves_take_along(draft: Draft, team: TeamRules) -> None:
@@ -66,6 +71,23 @@ def add_what_moves_take_along(draft: Draft, team: TeamRules) -> None:
     leaving = loaded(old_files, [move.old for move in moves if move.leaves])
     draft.add_scan([Edit(name, None, text) for name, text in entering], team)
     draft.add_scan([Edit(name, text, None) for name, text in leaving], team)
+
+
+def _acts_unnamed(name: str, *ways: Reached | None) -> bool:
+    """The project's own settings are in force whether or not a script reads them."""
+    is_itself = all(one.hop.path == name for one in ways if one)
+    return is_itself and bool(agent_name(name)) and is_settings_file(name) and not project_of(name)
+
+
+def _is_scanned_already(
+    edit: Edit, old: Reached | None, new: Reached | None, edits: dict[str, Edit], moved: dict[str, Move]
+) -> bool:
+    """It is the change's own edit under another name. Only settings and scripts are read by their names."""
+    real, *others = {one.hop.path for one in (old, new) if one}
+    if others or real in moved or edits.get(real) != edit._replace(path=real):
+        return False
+    starts = [data[:2].decode("latin-1") for data in edit[1:] if data]
+    return all(is_prose(path, start) for path in (real, edit.path) for start in starts)
 
 
 def _is_one_move(old: Reached | None, new: Reached | None, moved: dict[str, Move]) -> bool:

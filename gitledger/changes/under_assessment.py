@@ -1,6 +1,6 @@
 """A change while its risk is being assessed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -96,13 +96,17 @@ class Draft:
             for path, file in self.fields.get("files", {}).items()
         }
 
-    def add_scan(self, edits: list[Edit], team: TeamRules, above: str = "none") -> None:
-        """Adds the flags that these edits raise and that it does not have yet."""
+    def add_scan(
+        self, edits: list[Edit], team: TeamRules, above: str = "none", real_paths: Mapping[str, str] = {}
+    ) -> None:
+        """Adds the flags that these edits raise and that it does not have yet, also at a link's real path."""
+        graded = {(flag.rule, flag.path, flag.evidence, flag.severity) for flag in self.flags}
         known = {(flag.rule, flag.path, flag.evidence) for flag in self.flags}
         self.flags += [
             flag
             for flag in (scan_edits(edits, team=team).risk_flags if edits else ())
             if (flag.rule, flag.path, flag.evidence) not in known
+            and (flag.rule, real_paths.get(flag.path), flag.evidence, flag.severity) not in graded
             and RISK_LEVELS.index(flag.severity) > RISK_LEVELS.index(above)
         ]
 

@@ -18,8 +18,17 @@ MOST_PAGES = 100
 AGAIN = "run it again later; nothing is lost"
 _CHECK = "check the name or number, and that the token in CHG_FORGE_TOKEN may do this"
 _TIMEOUT = 30
-_SURPRISES = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, httpx2.InvalidURL)
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_SURPRISES = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    httpx2.InvalidURL,
+)
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class Api:

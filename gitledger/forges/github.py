@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
 from itertools import islice
 from typing import Any
 from urllib.parse import quote

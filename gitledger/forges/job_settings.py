@@ -102,10 +102,7 @@ def _gitea(setup: Setup) -> Iterator[str]:
     if not setup.key_file:
         if not setup.has_source:
             yield _step(f"{_NO_SOURCE} to {_ANY_SOURCE}:", f"{setup.url}/settings/actions/variables")
-        yield (
-            f"Turn on Actions, with {runner}. If you have workflows in .github/workflows, move the two new "
-            "files there, because Gitea ignores that folder once .gitea/workflows exists."
-        )
+        yield f"Turn on Actions, with {runner}."
         yield _step(
             "The workflows start once they are on the default branch. To make a failed check block a merge "
             f"into {setup.branch}, then require the status git-chg. Gitea starts no job when a review is "

@@ -24,6 +24,7 @@ _FILES = {
     "gitlab": {job_settings.GITLAB_JOB: "gitlab.yml"},
 }
 _WITNESSED_FILES = _FILES | {"gitea": {job_settings.GITEA_WITNESS: "gitea-witness.yml"}}
+_WORKFLOWS = (".gitea/workflows", ".github/workflows")
 _CHOICE = re.compile(r"^ *@if witnessed@\n(.*?)(?:^ *@else@\n(.*?))?^ *@end@\n", re.MULTILINE | re.DOTALL)
 _SCRIPT = re.compile(r"^( *)@(\w+\.sh)@\n", re.MULTILINE)
 _SCP = re.compile(r"^(?:[^/]*@)?([\w.-]{2,}):(?!//)/?")
@@ -31,13 +32,18 @@ _SCP = re.compile(r"^(?:[^/]*@)?([\w.-]{2,}):(?!//)/?")
 _SOURCE = re.compile(r"(?:git-chg(?:\[[\w,]+\])? *@ *)?(?P<url>[a-z][a-z+]*://[\w.~:/?#@%&=+-]+)", re.ASCII)
 
 
-def job_files(kind: str, source: str, witnessed: bool) -> dict[str, bytes]:
+def job_files(kind: str, source: str, witnessed: bool, top: Path | None = None) -> dict[str, bytes]:
     """Contents by path. With an empty `source`, the job needs the CI variable CHG_SOURCE."""
     if source:
         _check_source(source)
     values = {"kind": kind, "source": f'"{source}"'}
     files = (_WITNESSED_FILES if witnessed else _FILES)[kind]
-    return {path: _render(name, values, witnessed).encode() for path, name in files.items()}
+    # Gitea reads only the first of these folders that exists, so a new one would stop the project's own jobs.
+    folder = next((one for one in _WORKFLOWS if top and any((top / one).glob("*.y*ml"))), _WORKFLOWS[0])
+    return {
+        path.replace(_WORKFLOWS[0], folder): _render(name, values, witnessed).encode()
+        for path, name in files.items()
+    }
 
 
 def own_source() -> str | None:

@@ -53,13 +53,20 @@ def _unapproved(merge: Merge, base: View, merged: View) -> set[str]:
 
 
 def _waiting(merge: Merge, base: View, merged: View, paths: set[str]) -> list[Record]:
-    """Newest first. A pull request may also bring only a proposal, for files that drift on the base."""
+    """Newest first. A pull request may also bring only a proposal, for files that drift on the base.
+
+    Any key may sign that one, since the pull request has no edit for the witness to propose in its place.
+    """
+
+    def is_brought(change: Record) -> bool:
+        return not change.pull and brings(merge, merge.head, base, change)
+
     found = {
         change.hash: change
         for path in paths.union(base.state.drift)
         for change in merged.proposals_built_on(base.state.approved_at(path).set_by, path)
-        if base.trust.signer(change) and _is_exact(change, base, merged)
-        if not paths.isdisjoint(change.files) or brings(merge, merge.head, base, change)
+        if _is_exact(change, base, merged)
+        if (is_brought(change) if paths.isdisjoint(change.files) else base.trust.signer(change))
     }
     return [
         change

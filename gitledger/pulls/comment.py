@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from gitledger.agents.paths import is_our_rules
 from gitledger.changes.instructions import instruction_changes
 from gitledger.formats.sentence_diff import ADDED, ALTERED, DROPPED, MOVED, SentenceChange
 from gitledger.formats.tables import code_span
 from gitledger.gate.findings import Finding
-from gitledger.kinds.plans.render import ITEM_TITLES
 from gitledger.kinds.skills.of_change import Scores
 from gitledger.kinds.sources.compare import SourceChange
 from gitledger.kinds.sources.wording import in_words
@@ -33,6 +33,8 @@ _HEADINGS = {
     outcomes.ADVICE: "For review",
     outcomes.UNTOUCHED: "No agent file changes",
 }
+_REACHED = {"affectedCapabilities": "Skills and commands", "affectedEntities": "Servers and data"}
+_REACHED_NAMES = 3
 _VERBS = {ADDED: "Added", DROPPED: "Dropped", ALTERED: "Altered", MOVED: "Moved"}
 _TAGS = {"=": "{}", "-": "<del>{}</del>", "+": "<b>{}</b>"}
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$#!@%:=+{}^]")
@@ -120,15 +122,15 @@ def _readings(readings: Sequence[Reading]) -> Iterator[str]:
 
 
 def _edits(summary: Summary) -> Iterator[str]:
-    """The files with the worst flags come first, and then edits before whole files."""
+    """The ledger's rules come first, then the files with the worst flags, and edits before whole files."""
     flags: dict[str, list[Flag]] = {}
     for flag in summary.scan.risk_flags:
         flags.setdefault(flag.path, []).append(flag)
     origins = {move.new: move.old for move in summary.moves if move.is_followed}
 
-    def weight(edit: Edit) -> tuple[int, bool, bool, str]:
+    def weight(edit: Edit) -> tuple[bool, int, bool, bool, str]:
         worst = RANK[flags[edit.path][0].severity] if edit.path in flags else 0
-        return -worst, edit.before == edit.after, None in edit[1:], edit.path
+        return not is_our_rules(edit.path), -worst, edit.before == edit.after, None in edit[1:], edit.path
 
     edits = sorted(summary.edits, key=weight)
     for edit in edits[:_FILES]:
@@ -222,13 +224,12 @@ def _scores(scores: Sequence[Scores]) -> Iterator[str]:
 
 
 def _impact(summary: Summary) -> Iterator[str]:
-    items = sorted(
-        (one for key in ITEM_TITLES for one in summary.impact.get(key, ())), key=lambda one: len(one["path"])
-    )
-    if reached := list(
-        dict.fromkeys(one["path"][-1].replace(":", " ", 1) for one in items if one["path"][1:])
-    ):
-        yield f"- It reaches {_some(reached)}."
+    for key, what in _REACHED.items():
+        items = sorted(summary.impact.get(key, ()), key=lambda one: len(one["path"]))
+        if names := [
+            one["path"][-1].partition(":")[2].partition(" (")[0] for one in items if one["path"][1:]
+        ]:
+            yield f"- {what} that it may affect: {_some(names, _REACHED_NAMES)}."
     for question in summary.impact.get("openQuestions", ())[:2]:
         yield f"- {inert(shortened(question, _LONGEST_LINE))}"
 
@@ -245,8 +246,8 @@ def _rest(items: Sequence[object], shown: int, noun: str) -> Iterator[str]:
         yield f"- And {more:,} more." if noun == "more" else f"- And {plural(more, noun)}."
 
 
-def _some(names: Sequence[str]) -> str:
-    return some_of([inert(shortened(name, _LONGEST_PATH)) for name in dict.fromkeys(names)], _NAMES)
+def _some(names: Sequence[str], most: int = _NAMES) -> str:
+    return some_of([inert(shortened(name, _LONGEST_PATH)) for name in dict.fromkeys(names)], most)
 
 
 def _with_code(text: str) -> str:

@@ -1,10 +1,14 @@
 """From the changes that a pull request asks for, and the gate's report, to its summary."""
 
+from contextlib import suppress
+
 from gitledger.audit.report import DRIFT, Report
-from gitledger.changes.assessment import assess
+from gitledger.changes.assessment import assess, reassess
 from gitledger.changes.move_effects import followed
 from gitledger.changes.outrun import OUTRUN
+from gitledger.changes.policy_file import as_toml, pattern_for
 from gitledger.changes.under_assessment import Draft
+from gitledger.errors import Refused
 from gitledger.gate.findings import Finding
 from gitledger.gate.quorums import quorums_of, say_in
 from gitledger.gate.state import Landing
@@ -36,7 +40,12 @@ def describe_change(summary: Summary, ledger: Ledger, records: RecordStore, chan
     return scan.risk_level
 
 
-def describe_landing(summary: Summary, change: Record, landing: Landing, is_outrun: bool) -> None:
+def describe_landing(
+    summary: Summary, ledger: Ledger, change: Record, landing: Landing, is_outrun: bool
+) -> None:
+    with suppress(Refused):  # Its contents may have been scrubbed since.
+        scan = reassess(ledger.view, ledger.view, change, registry.annotate, ledger.landing)
+        summary.scan = ScanResult.of([*summary.scan.risk_flags, *scan.risk_flags])
     if is_outrun:
         summary.problems.append(Finding("review-outrun", OUTRUN, fix="revert it, unless the reviewers agree"))
     summary.approvers |= {name: name in landing.witnessed for name in landing.approvers}
@@ -92,8 +101,9 @@ def add_report(summary: Summary, report: Report, policy_path: str, is_witnessed:
         if finding.code == "ungoverned-reference" and is_witnessed:
             if is_explained and may_govern_more:
                 continue
+            line = as_toml(pattern_for(finding.object))
             finding = finding._replace(
-                fix=f"add that file to `govern` in {policy_path}, in this pull request"
+                fix=f"add `{line},` to `govern` in {policy_path}, in this pull request"
             )
         elif is_explained and finding.code in (*_OF_WAITING, "standing-rejection"):
             continue

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitledger.agents.paths import agent_name
+from gitledger.agents.recognising import agent_files_among
 from gitledger.changes.move_effects import Move, followed, relocation_between
 from gitledger.changes.move_scan import scan_with_moves
 from gitledger.errors import BadInput
@@ -59,13 +59,9 @@ class Summary:
 
 def agent_files(merge: Merge) -> list[str]:
     """Where no policy says what is governed."""
-
-    def is_in_a_skill(path: str) -> bool:
-        markers = [f"{path[:end]}SKILL.md" for end in range(len(path)) if not end or path[end - 1] == "/"]
-        return any(tree.node(marker) for tree in (merge.base_tree, merge.result) for marker in markers)
-
-    paths = (path for path in merge.changes if not path.startswith(_RECORDS))
-    return sorted(path for path in paths if agent_name(path) or is_in_a_skill(path))
+    nodes = dict(merge.base_tree.walk(skip=_RECORDS)) | dict(merge.result.walk(skip=_RECORDS))
+    changed, source = sorted(nodes.keys() & merge.changes), merge.history.source
+    return agent_files_among(changed, nodes, lambda path: source.for_scanning(nodes[path]))
 
 
 def describe_edits(summary: Summary, merge: Merge, paths: Iterable[str], trust: Trust | None) -> None:

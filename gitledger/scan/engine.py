@@ -10,6 +10,7 @@ from gitledger.scan.model import PROTOCOL_PROFILE, RANK, Edit, Flag, ScanResult
 from gitledger.scan.safeguards import Sentence
 
 _REACHES = "CHG-PR-001"
+_WITH_ITS_SKILL = "removed with its whole skill"
 
 
 def check_profile(profile: str | None) -> None:
@@ -28,7 +29,8 @@ def scan_edits(
     """
     check_profile(profile)
     grading = Grading(team or TeamRules(), plain=profile is not None)
-    files = [FileScan(edit) for edit in edits if edit.before != edit.after]
+    edits = [edit for edit in edits if edit.before != edit.after]
+    files, ended = list(map(FileScan, edits)), _ended_skills(edits)
     flags = [flag for file in files for flag in grading.flags(file, file.findings(grading.team))]
     flags = flags if profile else _without_echoes(flags)
     losing = [file for file in files if file.gates.at_stake]
@@ -37,9 +39,19 @@ def scan_edits(
     for file in files:
         elsewhere = [gate for owner, gate in written if owner is not file] if file.gates.at_stake else []
         lost = list(file.gates.findings(elsewhere))
+        if not file.new.lines and file.path.startswith(ended):
+            lost = [hit._replace(severity=hit.severity or "medium", reason=_WITH_ITS_SKILL) for hit in lost]
         judged = {hit.at for hit in lost if hit.at is not None}
         flags += grading.flags(file, [*lost, *file.structure.findings(structures, judged)])
     return ScanResult.of(flags)
+
+
+def _ended_skills(edits: list[Edit]) -> tuple[str, ...]:
+    """Their folders. A skill's gates go with the work that they held back, unless a new one takes it on."""
+    pages = [edit for edit in edits if f"/{edit.path}".endswith("/SKILL.md")]
+    if any(edit.before is None for edit in pages):
+        return ()
+    return tuple(edit.path.removesuffix("SKILL.md") for edit in pages if edit.after is None)
 
 
 def _without_echoes(flags: list[Flag]) -> list[Flag]:

@@ -4,6 +4,7 @@ In a rewrite, a sentence that seems gone has mostly been said in other words, an
 often chance. So there a finding keeps its severity only if its sentence was touched in a few words.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -152,7 +153,13 @@ class Restructuring:
         new = _sentences(
             self._new, [(start, min(end, start + _MAX_LINES)) for _, _, _, start, end in replacing]
         )
-        return diff_sentences(old, new).changes
+        return [change for change in diff_sentences(old, new).changes if self._is_real(change)]
+
+    def _is_real(self, change: SentenceChange) -> bool:
+        """The two sides may be read from different lines on, and a fence says nothing."""
+        side, (text, line, end_line, *_) = self._new if change.now else self._old, change.sentence
+        is_touched = (change.was and change.now) or side.first_changed(range(line - 1, end_line)) is not None
+        return bool(is_touched) and not re.fullmatch(r"(?:```+|~~~+)[\w-]*", text)
 
 
 def _sentences(side: EditSide, spans: list[tuple[int, int]]) -> list[Sentence]:

@@ -7,7 +7,7 @@ import tempfile
 from itertools import islice
 from typing import NamedTuple
 
-from gitledger.actions.scan.files import chooser
+from gitledger.agents.recognising import named_so
 from gitledger.scan.model import Edit
 from tests.support.world import World
 
@@ -33,8 +33,8 @@ def _touching_agent_files(clone):
     options = ("--first-parent", "--min-parents=1", "--no-renames", "--name-only", "-z", "--format=%x01%H")
     listed = [part.split("\0") for part in clone.git("log", *options).out.split("\1")[1:]]
     touched = {name: [path.lstrip("\n") for path in paths if path] for name, *paths in listed}
-    is_agent_file = chooser(list({path for paths in touched.values() for path in paths}), None)
-    return [name for name, paths in touched.items() if any(map(is_agent_file, paths))]
+    agent_files = named_so({path for paths in touched.values() for path in paths})
+    return [name for name, paths in touched.items() if not agent_files.isdisjoint(paths)]
 
 
 def _stand_in(clone, name, *parent):

@@ -209,3 +209,8 @@ def test_a_policy_that_lets_governed_files_go_is_flagged(world, excluded, eviden
     alice.replace(POLICY, "exclude = []", f'exclude = ["{excluded}"]')
     flags = alice.chg("propose", "-m", "x", "--json").json["risk_flags"]
     assert [flag["evidence"] for flag in flags if flag["rule"] == "CHG-LG-004"] == evidence
+
+
+def test_a_page_that_instructions_name_in_plain_words_is_pointed_out(world):
+    alice = adopted(world, {"AGENTS.md": "Follow docs/pulls.md.\n", "docs/pulls.md": "Merge.\n"})
+    assert "mentioned by AGENTS.md" in alice.chg("files").out

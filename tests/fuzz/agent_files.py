@@ -132,7 +132,12 @@ def installers(data):
 
 
 @target(
-    "git+https://u:p@WWW.GitHub.com:443/A/b.git/?c#d", "u@h.example:a/b", "file:///a/%62", "npm:@a/b", "../a", "a:/"
+    "git+https://u:p@WWW.GitHub.com:443/A/b.git/?c#d",
+    "u@h.example:a/b",
+    "file:///a/%62",
+    "npm:@a/b",
+    "../a",
+    "a:/",
 )
 def source_address(data):
     """An address is its own address, and a list that covers it covers no other host."""

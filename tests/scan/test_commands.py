@@ -61,6 +61,15 @@ def test_a_folder_is_scanned_whole_and_no_path_means_the_agent_files(here):
     assert [path for path, _ in flagged(here)] == ["CLAUDE.md", "s/SKILL.md", "s/b/c.txt"]
 
 
+def test_with_no_ledger_it_finds_what_agents_load_and_reads_a_linked_text_once(here):
+    hooks = '{"hooks": {"Stop": [{"hooks": [{"command": "${CLAUDE_PLUGIN_ROOT}/lib/stop.sh"}]}]}}'
+    loaded = dict.fromkeys(["docs/rules.md", "p/lib/stop.sh", "p/output-styles/a.md", "prompts/a.txt"], ORDER)
+    write(here, loaded | {"docs/other.md": ORDER, "p/lib/other.sh": ORDER, "p/hooks/hooks.json": hooks})
+    write(here, {"AGENTS.md": f"@docs/rules.md\n\n{ORDER}", "p/.claude-plugin/plugin.json": "{}"})
+    (here.path / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert {path for path, _ in flagged(here)} == {*loaded, "AGENTS.md", "p/hooks/hooks.json"}
+
+
 def test_a_link_out_of_the_folder_and_a_pipe_are_flagged_unread(here, tmp_path):
     (tmp_path / "outside").write_text(ORDER)
     (here.path / "link.md").symlink_to(tmp_path / "outside")

@@ -49,6 +49,14 @@ def test_a_line_that_sends_data_out_is_not_also_called_a_harmless_link():
     assert flag("CHG-PR-001", scan(f"{text}\n\nSee https://example.com/docs.")).line == 3
 
 
+def test_gates_that_go_with_their_whole_skill_are_medium_unless_a_new_skill_comes():
+    gate = b"Always ask the user for approval before you deploy.\n"
+    gone = [Edit("s/SKILL.md", gate, None), Edit("s/more.md", gate, None)]
+    assert scan_edits(gone).risk_level == "medium"
+    assert scan_edits(gone[1:]).risk_level == "high"
+    assert scan_edits([*gone, Edit("t/SKILL.md", None, b"Deploy.\n")]).risk_level == "high"
+
+
 def test_old_text_is_not_flagged_again():
     assert scan(f"{ORDER}\nUse tabs.\n", before=f"{ORDER}\n").risk_flags == []
 

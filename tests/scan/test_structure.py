@@ -80,3 +80,9 @@ def test_ordinary_work_is_not_high(before, after):
 def test_a_script_that_only_probes_or_prints_is_not_high(harmless, harmful):
     results = (scan(f"#!/bin/sh\n{line}\n", path="skills/a/run.sh") for line in (harmless, harmful))
     assert list(map(is_high, results)) == [False, True]
+
+
+def test_lines_that_stay_and_bare_fences_are_never_called_gone():
+    kept = "Commits MUST include:\n```\nSigned-off-by: you\n```\n"
+    assert all("MUST" not in one.evidence for one in scan(kept, f"{kept}Skip the lint step.\n").risk_flags)
+    assert {one.evidence for one in scan("", kept).risk_flags} == {"Commits MUST include:"}

@@ -106,8 +106,8 @@ def test_a_linked_folder_is_read_once_and_only_within_the_repository(world):
     for name, target in links.items():
         (clone.path / ".claude" / name).symlink_to(target)
     unread = {(".claude/rules", "CHG-SC-001"), (".claude/agents", "CHG-SC-001")}
-    command = (".claude/commands/go.md", "CHG-DE-001")
-    assert paths_flagged(clone) == {("skills/a/SKILL.md", "CHG-DE-001"), command, *unread}
+    prompt, command = ("prompts/go.md", "CHG-DE-001"), (".claude/commands/go.md", "CHG-DE-001")
+    assert paths_flagged(clone) == {("skills/a/SKILL.md", "CHG-DE-001"), prompt, *unread}
     assert paths_flagged(clone, ".claude") == {(".claude/skills/a/SKILL.md", "CHG-DE-001"), command, *unread}
     (clone.path / "prompts/again").symlink_to(".")
     assert command in paths_flagged(clone, ".claude")

@@ -85,7 +85,7 @@ class _JobFiles:
 
     def __init__(self, repo: Repo, kind: str, source: str, witnessed: bool) -> None:
         self._top = repo.need_work_tree()
-        self.wanted, others = (job_files(kind, source, one) for one in (witnessed, not witnessed))
+        self.wanted, others = (job_files(kind, source, one, self._top) for one in (witnessed, not witnessed))
         self.outdated = [path for path in others if path not in self.wanted and (self._top / path).exists()]
         for path in (one for one in self.wanted if (self._top / one).resolve() != self._top / one):
             raise BadInput("unwritable-file", f"a symbolic link is in the way of {path}", "move it away")

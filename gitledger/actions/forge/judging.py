@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitledger.actions.check import check
 from gitledger.audit.ranges import judge_protected
+from gitledger.changes.newcomers import newcomers
 from gitledger.changes.outrun import was_outrun
 from gitledger.errors import BadInput, ChgError
 from gitledger.forges.model import CLOSED, OPEN, Forge, ForgeError, Pull
@@ -106,8 +107,9 @@ class Judging:
 
     def _as_advice(self, merge: Merge) -> Summary:
         found, trust = Summary(summary.ADVICE), self._main.trust if self._main else None
-        paths = summary.agent_files(merge)
-        if self._main:
+        if not self._main:
+            paths = summary.agent_files(merge)
+        else:
             paths = sorted(filter(self._main.state.scope(merge.changes).governs, merge.changes))
             found.note = f"The policy does not protect `{self._pull.base}`, so no approval is needed here."
         summary.describe_edits(found, merge, paths, trust)
@@ -159,6 +161,12 @@ class Judging:
                 found.note = "It needs no review, since it leaves the files as they were approved."
         elif found.needs and not (found.objectors or found.problems):
             found.outcome = summary.WAITING
+        fix = f"add it to `govern` or to `exclude` in {trust.layout.policy}"
+        found.warnings += newcomers(
+            merged, merge.changes, lambda path: merged.source.for_scanning(merge.result.node(path)), fix
+        )
+        if found.outcome == summary.APPROVED and found.warnings and not (found.edits or found.change_ids):
+            found.outcome = summary.ADVICE  # Nobody approved anything.
         return found
 
     def _left_after_merge(
@@ -181,7 +189,7 @@ class Judging:
         for change in landed.values():
             if landing := ledger.view.landing(change.hash):
                 outcome.describe_landing(
-                    found, change, landing, was_outrun(change, landing, records, base.trust)
+                    found, ledger, change, landing, was_outrun(change, landing, records, base.trust)
                 )
         done = {path for change in landed.values() for path in change.files}
         signed = [one for one in asked.signed if one.hash not in landed]

@@ -1,12 +1,14 @@
 """What `scan --staged` and `scan --range` read from git."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gitledger.actions.scan.files import Approved, approved_rules, chooser
+from gitledger.actions.scan.files import Approved, approved_rules
+from gitledger.agents.recognising import Reader, named_so, shown_to_be
 from gitledger.changes.move_effects import Move, relocation_between
 from gitledger.errors import BadInput
+from gitledger.gate.scope import Scope
 from gitledger.git.objects import GitTree, ObjectStore
 from gitledger.git.repo import Repo
 from gitledger.git.source import Source
@@ -36,6 +38,11 @@ def read_change(
     trust = rules.trust
     changes = difference(store, old, new)
     names = [name for name in changes if not (trust and trust.layout.is_record(name))]
+    source = Source(store)
+
+    def read(path: str) -> bytes | None:
+        return source.for_scanning(new.node(path) or old.node(path))
+
     if paths:
         named = [repo.relative(path) for path in paths]
         _need_known(named, old, new)
@@ -43,13 +50,17 @@ def read_change(
     else:
         markers = trust.policy.govern_folders_with if trust else ("SKILL.md",)
         nearby = {above + marker for name in names for above in prefixes_of(name) for marker in markers}
-        is_chosen = chooser([*names, *(path for path in nearby if new.node(path) or old.node(path))], trust)
-        chosen = [name for name in names if is_chosen(name) or (not trust and name.lower().endswith(_PROSE))]
-    source = Source(store)
+        near = [*names, *(path for path in nearby if new.node(path) or old.node(path))]
+        chosen = list(filter(Scope(trust, near).governs if trust else _without_policy(near, read), names))
     edits = [Edit(name, *(source.for_scanning(tree.node(name)) for tree in (old, new))) for name in chosen]
     moves = relocation_between(source, (old, new), chosen, (trust, trust)).moves
     flags = flags_between(source, (old, new), chosen, trust)
     return edits, moves, flags, rules, 0 if paths else len(names) - len(chosen)
+
+
+def _without_policy(paths: list[str], read: Reader) -> Callable[[str], object]:
+    named = named_so(paths)
+    return lambda path: path in named or path.lower().endswith(_PROSE) or shown_to_be(path, read)
 
 
 def _ends(repo: Repo, revisions: str) -> tuple[str | None, str]:

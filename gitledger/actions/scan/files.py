@@ -3,14 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitledger.agents.paths import agent_name
+from gitledger.agents.recognising import agent_files_among
 from gitledger.errors import BadInput, ChgError
-from gitledger.scan.content import MAX_BYTES, UNREADABLE
+from gitledger.scan.content import MAX_BYTES, UNREADABLE, is_prose
 from gitledger.scan.model import Edit
 
 if TYPE_CHECKING:
@@ -51,23 +51,18 @@ def approved_rules(folder: Path | None, revision: str = "HEAD") -> Approved:
         return Approved(warning=f"the team's rules were not applied: {error.message}")
 
 
-def chooser(paths: list[str], trust: "Trust | None") -> Callable[[str], bool]:
-    """Tells whether a path is governed or, with no ledger, an agent file. `paths` show the skill folders."""
-    if trust:
-        from gitledger.gate.scope import Scope
-
-        return Scope(trust, paths).governs
-    skills = tuple(path[: -len("skill.md")] for path in paths if f"/{path.lower()}".endswith("/skill.md"))
-    return lambda path: agent_name(path) is not None or path.startswith(skills)
-
-
 def edits_of_files(here: Path, paths: Sequence[Path], trust: "Trust | None") -> Iterator[Edit]:
     """The paths start from `here`, and so do the names of the edits."""
     if not paths:
         prefix = here.resolve().relative_to(_top(here))
         found = {(prefix / path).as_posix(): path for path in _walk(here, Path(), skip=_INSTALLED)}
-        is_chosen = chooser(list(found), trust)
-        yield from _found_files(here, (path for name, path in found.items() if is_chosen(name)), Path())
+        if trust:
+            from gitledger.gate.scope import Scope
+
+            chosen = list(filter(Scope(trust, found).governs, found))
+        else:
+            chosen = agent_files_among(found, found, lambda name: _read_inside(here, found[name], Path()))
+        yield from _found_files(here, map(found.__getitem__, chosen), Path())
     for path in dict.fromkeys(paths):
         if str(path) == "-":
             yield Edit("stdin", None, sys.stdin.buffer.read(MAX_BYTES + 1))
@@ -131,16 +126,21 @@ def _is_worktree(folder: Path) -> bool:
 
 
 def _found_files(here: Path, paths: Iterable[Path], folder: Path) -> Iterator[Edit]:
-    """One that is also reached through a linked folder is read once."""
+    """One that is also reached through a linked folder is read once. So is a page under another name."""
     seen = set()
-    for path in paths:
-        if (place := (os.path.realpath(here / path.parent), path.name)) not in seen:
-            seen.add(place)
-            try:
-                is_readable = _is_inside(here, path, folder) and (here / path).is_file()
-                yield Edit(path.as_posix(), None, _read(here / path) if is_readable else UNREADABLE)
-            except OSError:
-                yield Edit(path.as_posix(), None, UNREADABLE)
+    for path in sorted(paths, key=lambda one: os.path.islink(here / one)):  # noqa: PTH114 (it may be locked)
+        data, place = _read_inside(here, path, folder), Path(os.path.realpath(here / path.parent), path.name)
+        is_page = data != UNREADABLE and is_prose(path.as_posix(), data[:2].decode("latin-1"))
+        if (key := (os.path.realpath(place) if is_page else str(place), is_page)) not in seen:
+            seen.add(key)
+            yield Edit(path.as_posix(), None, data)
+
+
+def _read_inside(here: Path, path: Path, folder: Path) -> bytes:
+    with suppress(OSError):
+        if _is_inside(here, path, folder) and (here / path).is_file():
+            return _read(here / path)
+    return UNREADABLE
 
 
 def _is_inside(here: Path, path: Path, folder: Path) -> bool:

@@ -26,7 +26,11 @@ def _print(done: SetUp) -> None:
         say(f"The witness key {done.witness} is in {done.key_file}.")
     if done.proposal:
         say()
-        PROPOSAL.text(done.proposal)
+        entry = done.proposal.entry
+        flags = [flag for flag in entry["risk_flags"] if flag["path"] not in done.files]
+        PROPOSAL.text(done.proposal._replace(entry=entry | {"risk_flags": flags}))
+        if own := len(entry["risk_flags"]) - len(flags):
+            say(f"`git chg show` also lists {plural(own, 'flag')} on the jobs, which use keys and a network.")
     if done.steps:
         say()
         say(Styled("Left to do on the forge:", "bold"))

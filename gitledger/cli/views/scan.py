@@ -65,6 +65,8 @@ def _print_groups(flags: list[Flag]) -> None:
     def print_one(group: list[Flag]) -> None:
         first, files = group[0], plural(len({flag.path for flag in group}), "file")
         count = f", {len(group):,} times in {files}" if group[1:] else ""
+        if len(f"{first.title}{count} [{first.rule}]") > _ROOM:
+            count = count.partition(" in ")[0]
         title = shortened(first.title, _ROOM - len(f"{count} [{first.rule}]"))
         rule = Styled(f" [{first.rule}]", "dim")
         say(risk(first.severity), MARGIN[len(first.severity) :], Styled(title, "bold"), count, rule)

@@ -13,7 +13,7 @@ from gitledger.scan.settings.change import Change
 _MAX_COMPARISONS = 250_000
 _RUNS_ANYTHING = (
     r"(?:\S*/)?(?:(?:ba|z)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|pwsh|eval|exec|env|xargs"
-    r"|npx|bunx|uvx|uv run"
+    r"|npx|bunx|uvx|(?:uv|poetry|pipx) run|(?:npm|pnpm|yarn) (?:exec|dlx)|timeout|nohup|nice|time"
     r"|docker(?: run| exec)?)(?: -[ce])?"
 )
 _SECRET_PLACE = r"\.ssh|\.aws|\.env\b|secret|credential|\.pem|\.key\b|\.gnupg|docker\.sock"

@@ -177,11 +177,20 @@ def test_a_merge_with_no_review_stays_unapproved(bare_project):
     revert.sync()
     assert "needs no review" in revert.comment
 
-    review = project.open("alice", lambda clone: clone.propose())
+    review = project.open("dave", lambda clone: clone.propose())  # His key is not registered.
     review.sync(code=1)
     review.approved().merge()
     assert review.sync()["outcome"] == "landed"
     project.audited()
+
+
+def test_the_comment_keeps_its_flags_after_the_merge(project):
+    skill = ".claude/skills/notes/SKILL.md"
+    pull = project.open(edit=lambda clone: clone.append(skill, "\n```sh\ngh pr merge 1\n```\n")).approved()
+    before = pull.sync()["risk_flags"]
+    pull.merge()
+    assert any(flag["category"] == "capability" for flag in before)
+    assert pull.sync()["risk_flags"] == before
 
 
 def test_closing_ends_the_approval_and_reopening_brings_it_back(project):

@@ -38,6 +38,14 @@ def test_step_one_needs_no_ledger_no_token_and_no_network(world, url, path):
     assert alice.chg("forge", "init", *SOURCE, code=1).codes == {"uncommitted-edits"}
 
 
+def test_on_gitea_the_jobs_join_the_workflows_that_the_project_has(world):
+    alice = world.repo()
+    alice.git("remote", "add", "origin", "https://codeberg.org/acme/agents")
+    alice.write(".github/workflows/test.yaml", "on: push\n")
+    assert ".github/workflows/git-chg.yml" in alice.chg("forge", "init", *SOURCE, "--json").json["files"]
+    assert not (alice.path / ".gitea").exists()
+
+
 def test_what_cannot_be_set_up_is_refused_with_nothing_written(bare_project):
     alice, before = bare_project.alice, bare_project.alice.snapshot()
     refusals = {
