@@ -114,7 +114,7 @@ def _owners_reached(change: Record, trust: Trust) -> list[Owners]:
 def quorums_of(say: Say, needed: int, trust: Trust, levels: set[str]) -> list[Quorum]:
     groups = (None, *say.owners)
     quorums = [] if say.keys_only else [_quorum(rule, needed, say, trust) for rule in groups]
-    if say.is_witnessed:
+    if say.is_witnessed and say.is_proven:
         quorums = [_without_author(quorum, say, trust) for quorum in quorums]
     for rule in groups if trust.witness else ():
         if say.needs_keys or (rule.personal_keys if rule else level_needs_keys(levels, trust)):

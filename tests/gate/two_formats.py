@@ -132,14 +132,14 @@ def rejected_bytes_from_another_author_at_another_path(start):
     return branch.approved({"b.md": "no"}, by=EVE)
 
 
-@lands_in(1, 2)
+@lands_in(1, 2, published=True)
 def a_copy_of_approved_bytes_that_a_rejected_change_also_copied(start):
     branch = start()
     _rejected(branch, {"one/LICENCE.md": "a0", "one/SKILL.md": "no"})
     return branch.approved({"two/LICENCE.md": "a0", "two/SKILL.md": "yes"})
 
 
-@lands_in(1)
+@lands_in(1, published=True)
 def the_same_copy_of_approved_bytes_as_was_rejected(start):
     branch = start()
     _rejected(branch, {"b.md": "a0"})
@@ -302,7 +302,7 @@ def an_edit_that_rides_on_an_owners_new_key(start):
     return start(CAROLS).approved(edits, [ALICE, BOB])
 
 
-@lands_in(1)
+@lands_in(1, published=True)
 def a_new_key_for_an_owner_and_for_a_reviewer_who_would_stand_in(start):
     return start(CAROLS).approved({SIGNERS: signers() + NEW_CAROL.line + NEW_BOB.line})
 
@@ -362,7 +362,7 @@ def a_replacement_that_puts_rejected_bytes_back(start):
     return _putting_back(start(), {"a.md": "a0"})
 
 
-@lands_in(1)
+@lands_in(1, published=True)
 def a_delegated_replacement_that_puts_back_a_file_with_an_open_objection(start):
     return _putting_back(start(need=0), {"a.md": "no"}, approvers=())
 
@@ -380,7 +380,7 @@ def a_lost_key_replaced_where_proposers_must_be_registered(start):
     return start(proposers="registered").approved({SIGNERS: signers() + NEW_BOB.line}, by=NEW_BOB)
 
 
-@lands_in()
+@lands_in(published=True)
 def a_stranger_who_registers_themselves_where_proposers_must_be_registered(start):
     return start(proposers="registered").approved({SIGNERS: signers() + EVE.line}, by=EVE)
 

@@ -315,6 +315,11 @@ def the_objectors_own_pull_request_with_the_same_bytes(start):
 
 
 @waits(published=True)
+def a_strangers_pull_request_under_the_name_of_the_sole_owner(start):
+    return start(owners(["a.md"], ["carol"])).reviewed(author="carol", account=99)
+
+
+@waits(published=True)
 def the_same_bytes_from_a_stranger_who_claims_the_objectors_name(start):
     branch = start()
     branch.review("carol", branch.pull({"a.md": "new"}), "needs_changes")

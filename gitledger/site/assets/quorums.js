@@ -73,7 +73,7 @@ class Say {
     const everyone = (inPerson) => [null, ...this.tables].map((table) => this.#quorum(table, inPerson));
     if (this.isKeysOnly) return everyone(true);
     const inPerson = [...(reaches(this.levels, this.forge?.personal_keys_from) ? [null] : []), ...this.tables.filter((table) => this.forge && table.personal_keys)];
-    const ordinary = everyone(false).map((one) => (this.rules.isWitnessed(this.change) ? this.#withoutAuthor(one) : one));
+    const ordinary = everyone(false).map((one) => (this.rules.isWitnessed(this.change) && this.rules.speaker(this.change) ? this.#withoutAuthor(one) : one));
     return [...ordinary, ...(this.needsKeys ? everyone(true) : inPerson.map((table) => this.#quorum(table, true)))];
   }
 
