@@ -157,7 +157,9 @@ def tool_call(data):
             check_call(Path(__file__).parent, {"tool_name": tool, "tool_input": {"command": text_of(data)}})
 
 
-@target('{\n  // c\n  "a": {"x": [1, "}"], /* d */},\n}\n', 'x = 1\n[a.c] # d\ny = "z"\n', "a = {c = 1}\n")
+@target(
+    '{\n  // c\n  "a": {"x": [1, "}"], /* d */},\n}\n', 'x = 1\n[a.c] # d\ny = "z"\n', "a = {c = 1}\n", "\x1d"
+)
 def installed_settings(data):
     """Our entry goes into a file, and comes out again, with no change to what else the file says."""
     keys, text = ["a", "ours"], text_of(data)

@@ -50,10 +50,20 @@ def with_toml_table(path: str, text: str, keys: Sequence[str], value: dict[str, 
     with suppress(ConfigError):
         parse_config(path, appended)
         return appended
-    document: Any = tomlkit.parse(text)  # An inline table cannot be added to from outside.
+    document = toml_document(path, text)  # An inline table cannot be added to from outside.
     table = reduce(lambda outer, key: outer.setdefault(key, {}), keys[:-1], document)
     table[keys[-1]] = value
     return tomlkit.dumps(document)
+
+
+def toml_document(path: str, text: str) -> Any:
+    """The library that keeps the layout does not take everything that `follow` does."""
+    import tomlkit
+
+    try:
+        return tomlkit.parse(text)
+    except tomlkit.exceptions.TOMLKitError as error:
+        raise _unusable(path, str(error)) from None
 
 
 def _gap_after(text: str) -> str:

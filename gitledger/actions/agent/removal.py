@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gitledger.actions.agent.merge import BEGIN, END, JSON_TOKEN, follow, with_block
+from gitledger.actions.agent.merge import BEGIN, END, JSON_TOKEN, follow, toml_document, with_block
 from gitledger.agents.install import Addition
 from gitledger.formats.config import config_format
 
@@ -64,18 +64,16 @@ def without_json_items(path: str, text: str, keys: Sequence[str], known_by: str)
 
 
 def without_toml_table(path: str, text: str, keys: Sequence[str]) -> str:
-    import tomlkit
-
     if follow(path, text, keys)[0] < len(keys):
         return text
-    document: Any = tomlkit.parse(text)
+    document = toml_document(path, text)
     table = document
     for key in keys[:-1]:
         table = table[key]
     # The parser gives a table the comments below it, which are about what follows.
     comments = re.search(r"(?m)(?:^(?:#.*)?\n)*\Z", table[keys[-1]].as_string())
     del table[keys[-1]]
-    rest = tomlkit.dumps(document)
+    rest: str = document.as_string()
     if comments and comments[0].strip():
         at = text.rindex(comments[0])
         below = text[at + len(comments[0]) :]
