@@ -59,7 +59,8 @@ class Mutation:
     def _try_module(self, name):
         module, killers = importlib.import_module(f"gitledger.{name}"), []
         mutants = list(mutants_of(Path(module.__file__).read_text()))
-        self._control(module, mutants[-1])
+        for last in mutants[-1:]:
+            self._control(module, last)
         for mutant in mutants:
             label = f"{name} {mutant.place}: {_difference(mutant.was, mutant.becomes)}"
             if self.only is None or label in self.only:
