@@ -73,3 +73,39 @@ def test_an_objection_holds_although_the_change_would_also_remove_its_author(aga
     assert branch.apply(branch.propose(again)) == []
     branch.commit({"a.md": "a0"})
     branch.land(without_bob)
+
+
+def _clogged():
+    """So many approved changes compete for a.md that the search gives up on all that touch it."""
+    branch = Branch(policy(format=2, need=0))
+    return branch, [branch.propose({"a.md": "a1"}) for _ in range(130)]
+
+
+def test_where_the_search_gives_up_the_lowest_hash_lands_alone():
+    branch, rivals = _clogged()
+    assert branch.commit({"a.md": "a1"}) == [min(rivals)]
+    assert (branch.drift, branch.state.unsearched) == (set(), {"a.md"})
+
+
+def test_where_the_search_gives_up_nothing_lands_on_another_change():
+    branch, rivals = _clogged()
+    for rival in rivals:
+        branch.propose({"a.md": "a2", "b.md": "b1"}, on=[rival])
+    assert branch.commit({"a.md": "a2", "b.md": "b1"}) == []
+    assert branch.drift == {"a.md", "b.md"}
+
+
+def test_where_the_search_gives_up_an_idle_change_takes_no_path():
+    branch = Branch(policy(format=2, need=0))
+    for _ in range(130):
+        branch.propose({"a.md": "a0"})
+    change = branch.propose({"a.md": "a0", "b.md": "b1"})
+    assert branch.apply(change) == [change]
+
+
+def test_where_the_search_gives_up_a_recovery_needs_no_files():
+    branch = Branch(policy(format=2))
+    for number in range(9):
+        branch.approved({f"keys/{number}": "x"})
+    recovery = branch.recovery([])
+    assert recovery in branch.commit({f"keys/{number}": "x" for number in range(9)})

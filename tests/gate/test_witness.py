@@ -6,7 +6,7 @@ from gitledger.errors import ChgError
 from gitledger.gate.trust import Trust
 from gitledger.ledger.layout import PLAIN
 from tests.gate.simulator import ALICE, BOB, POLICY, SIGNERS, Branch, owners, policy, signers
-from tests.gate.witnessed import ACCOUNTS, HISTORIES, Forged, play, rules
+from tests.gate.witnessed import ACCOUNTS, HISTORIES, WITNESS, Forged, play, rules
 
 
 @pytest.mark.parametrize("name", HISTORIES)
@@ -69,3 +69,23 @@ def test_which_rules_can_work(text, code):
         assert error.code == code
     else:
         assert code is None
+
+
+def _witnessed_entries():
+    branch = Forged()
+    review = branch.review("bob", change := branch.pull({"a.md": "new"}))
+    seen = branch.entries[change.hash]["witnessed"]
+    records = change, branch.withdraw(WITNESS, change, witnessed=seen), review, branch.dismiss(review)
+    return branch, [branch.entries[one.hash] for one in records]
+
+
+def test_a_witnessed_entry_of_another_form_is_valid_and_claims_nothing():
+    branch, entries = _witnessed_entries()
+    for place, entry in enumerate(entries):
+        fields = {name: entry[name] for name in entry.keys() - {"entry_hash", "signature", "prev_hash"}}
+        assert branch.write(WITNESS, fields).pull_number == 1
+        seen = fields["witnessed"]
+        faults = [{"witnessed": seen | {name: None}} for name in seen]
+        own = fields.keys() - {"schema", "entry_type", "joins"} if place > 1 else ()
+        for fault in (*faults, *({name: 5} for name in own)):
+            assert branch.write(WITNESS, fields | fault).pull_number == 0, fault
