@@ -158,7 +158,11 @@ def tool_call(data):
 
 
 @target(
-    '{\n  // c\n  "a": {"x": [1, "}"], /* d */},\n}\n', 'x = 1\n[a.c] # d\ny = "z"\n', "a = {c = 1}\n", "\x1d"
+    '{\n  // c\n  "a": {"x": [1, "}"], /* d */},\n}\n',
+    'x = 1\n[a.c] # d\ny = "z"\n',
+    "a = {c = 1}\n",
+    "\x1d",
+    "{,}\n",
 )
 def installed_settings(data):
     """Our entry goes into a file, and comes out again, with no change to what else the file says."""

@@ -112,7 +112,7 @@ def _insert(text: str, keys: Sequence[str], value: object, name: str | None = No
 
 
 def _is_empty(rest: str) -> bool:
-    return re.match(r"(?:\s|//[^\n]*+|(?>/\*.*?\*/))*+[}\]]", rest, re.DOTALL) is not None
+    return re.match(r"(?:[\s,]|//[^\n]*+|(?>/\*.*?\*/))*+[}\]]", rest, re.DOTALL) is not None
 
 
 def _openings(text: str) -> Iterator[tuple[list[str | None], int]]:
