@@ -74,7 +74,7 @@ def test_no_field_of_a_proposal_switches_the_scan_off(delegating, claim):
     assert_fails_check(alice, *UNDERRATED)
     approve(alice, change, delegating.carol)
     squash(alice)
-    check(alice, 0)
+    check(alice, 1 if "submits_plan" in claim else 0)  # A plan submission with files is never approved.
 
 
 @pytest.mark.parametrize("before", ["", "# Rules\n"], ids=["withheld", "false"])
