@@ -28,6 +28,7 @@ def acting_as(clone):
     return mock.patch.dict(os.environ, clone.env, clear=True)
 
 
+@pytest.mark.slow
 def test_a_change_goes_from_adoption_to_its_revert(world):
     alice = world.repo()
     folder = alice.path
@@ -50,6 +51,7 @@ def test_a_change_goes_from_adoption_to_its_revert(world):
         assert check(folder, start, "HEAD", pushed=True).report.ok
 
 
+@pytest.mark.slow
 def test_all_that_a_reviewer_sees_is_data(solo):
     decide(solo, FRIDAYS)
     solo.write(

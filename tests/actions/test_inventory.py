@@ -86,6 +86,7 @@ def test_a_source_is_found_as_people_write_it(_estate):
         assert not skill.matches(text), text
 
 
+@pytest.mark.slow
 def test_servers_packages_and_keys_are_found(lead):
     assert where(lead, "mcp-server-time") == [("shop", "clock", "approved")]
     assert {one[0] for one in where(lead, "acme/plugins", "--kind", "package")} == {"shop"}

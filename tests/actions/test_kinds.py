@@ -3,6 +3,8 @@
 import sys
 import textwrap
 
+import pytest
+
 SKILL = "---\nname: notes\ndescription: Keeps notes.\n---\nWrite it down.\n"
 
 
@@ -14,6 +16,7 @@ def python_elsewhere(clone, script, *arguments):
     return done.out.splitlines()
 
 
+@pytest.mark.slow
 def test_each_action_works_on_the_folder_that_it_is_given_and_prints_nothing(solo):
     solo.write("skills/notes/SKILL.md", SKILL)
     solo.land()
@@ -53,6 +56,7 @@ def test_only_a_person_names_a_document_by_its_path_from_a_subfolder(solo):
     assert python_elsewhere(solo, script, solo.path / "docs") == ["[False, True]"]
 
 
+@pytest.mark.slow
 def test_scanning_and_hashing_a_skill_load_no_git_library(solo):
     solo.write("notes/SKILL.md", SKILL)
 

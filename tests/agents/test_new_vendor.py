@@ -82,6 +82,7 @@ def test_without_its_definition_nothing_knows_the_vendor(world):
     assert observed(world.repo(files=FILES)) == ([], set(), set(), set())
 
 
+@pytest.mark.slow
 def test_one_file_of_data_is_all_that_a_vendor_needs(tmp_path, programs):
     alice = World(tmp_path, programs).repo(files=FILES)
     governed, rules, capabilities, targets = observed(alice)
@@ -94,6 +95,7 @@ def test_one_file_of_data_is_all_that_a_vendor_needs(tmp_path, programs):
     assert list(json.loads(alice.read(SETUP))["connectors"]) == ["git-chg", "crm"]
 
 
+@pytest.mark.slow
 def test_an_attestation_from_before_the_vendor_does_not_fail(tmp_path, solo, programs):
     solo.write("notes/SKILL.md", page())
     solo.write(f"notes/{SETUP}", CONFIG)

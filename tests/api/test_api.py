@@ -100,6 +100,7 @@ def test_read_approved_refuses_drift(solo, how):
     assert read(solo) == ["drift"]
 
 
+@pytest.mark.slow
 def test_read_approved_follows_an_approved_link_and_refuses_a_damaged_ledger(solo):
     (solo.path / "AGENTS.md").symlink_to("CLAUDE.md")
     change = solo.land()

@@ -63,6 +63,7 @@ def test_each_line_can_pin_its_ledger(auditor, solo):
     assert codes(report["problems"]) == {"wrong-root"}
 
 
+@pytest.mark.slow
 def test_what_cannot_be_verified_never_passes(auditor):
     auditor.world.repo("plain")
     auditor.world.clone("shallow", "--depth=1", source="good")

@@ -93,6 +93,7 @@ def test_unknown_and_ambiguous_ids(solo):
     assert solo.approve(honest["entry_hash"])["proposal_hash"] == honest["entry_hash"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new", "code", "exit_code"),
     [
@@ -141,6 +142,7 @@ def test_a_bad_entry_is_named_with_its_commit_and_a_way_out(solo, content, code)
     solo.chg("list")
 
 
+@pytest.mark.slow
 def test_an_entry_of_a_later_release_is_kept_and_ignored(solo):
     (adoption,) = forge.entries(solo)
     fields = {

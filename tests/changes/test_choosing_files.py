@@ -11,6 +11,7 @@ def proposed(repo, *arguments):
     return done.json["change_id"], sorted(done.json["files"])
 
 
+@pytest.mark.slow
 def test_a_file_that_moves_out_of_the_patterns_stays_governed(world):
     repo = world.repo(files={**PROMPTS, "a/AGENTS.md": RULES + "A.\n", "b/AGENTS.md": "Speak French.\n"})
     repo.chg("init", "--no-hooks", "--exclude", "/attic/")
@@ -41,6 +42,7 @@ def test_naming_only_the_old_path_proposes_the_deletion(solo):
     assert proposed(solo, "CLAUDE.md")[1] == ["CLAUDE.md"]
 
 
+@pytest.mark.slow
 def test_a_path_may_lead_through_a_link(world):
     page, linked = "skills/notes/SKILL.md", ".claude/skills/notes/SKILL.md"
     repo = world.repo(files={"AGENTS.md": RULES, page: "Keep notes.\n", ".claude/rules/a.md": "Be kind.\n"})

@@ -47,6 +47,7 @@ def published(request, world):
     return folder
 
 
+@pytest.mark.slow_after(1)
 def test_import_keeps_hashes_adds_nothing_twice_and_authorises_nothing(solo, published):
     theirs = _walk_as_the_protocol_does(published)
     solo.append("CLAUDE.md", "Be kind.\n")
@@ -123,6 +124,7 @@ def test_export_says_whose_seal_it_is_and_spares_the_ledger(team):
     assert (record["status"], record["chain_ok"], len(record["entries"])) == ("approved", True, 2)
 
 
+@pytest.mark.slow
 def test_real_edits_go_from_init_to_an_audit(world, shared_data):
     with gzip.open(shared_data / "edits/real.jsonl.gz", "rt", encoding="utf-8") as lines:
         edits = {edit["path"]: edit for edit in map(json.loads, lines) if edit["before"] and edit["after"]}

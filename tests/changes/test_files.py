@@ -69,6 +69,7 @@ def test_prompts_plugins_and_scripts_are_found_and_nothing_else(world):
     ]
 
 
+@pytest.mark.slow
 def test_a_new_plugin_brings_its_parts_and_a_new_part_cannot_slip_in(world):
     alice = adopted(world, MANUAL)
     for path, text in PLUGIN.items():
@@ -98,6 +99,7 @@ def test_a_manuals_page_is_not_taken_for_an_agents_file(world):
     alice.verify("--strict")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("name", ["docs/AGENTS.md", "docs/Agents.md", "docs/claude.MD", "docs/fr/agents.md"])
 def test_any_other_spelling_is_still_governed(world, name):
     alice = adopted(world, MANUAL)
@@ -106,6 +108,7 @@ def test_any_other_spelling_is_still_governed(world, name):
     assert "drift" in refused(alice)
 
 
+@pytest.mark.slow
 def test_an_exempt_page_is_governed_once_it_is_imported(world):
     alice = adopted(world, MANUAL)
     alice.append("AGENTS.md", "@docs/agents.md\n")
@@ -129,6 +132,7 @@ def test_exempt_is_an_unknown_key_in_format_1():
     assert refusal.value.code == "policy-unknown-key"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "is_asked"), [("pay/new/AGENTS.md", True), ("docs/agents.md", False)])
 def test_owners_have_a_say_in_exempting_their_paths(team, path, is_asked):
     alice, bob = team.alice, team.bob
@@ -169,6 +173,7 @@ def test_files_answers_for_one_path(world):
     assert "bad-usage" in alice.chg("files", "docs", "--propose", code=2).codes
 
 
+@pytest.mark.slow
 def test_doctor_offers_what_a_new_folder_or_a_later_release_brings(world):
     alice = adopted(world, MANUAL, "--govern", "!/crew/draft.agent.md")
     assert alice.chg("files", "--propose", "--json").json is None
@@ -189,6 +194,7 @@ def test_doctor_offers_what_a_new_folder_or_a_later_release_brings(world):
     alice.verify("--strict")
 
 
+@pytest.mark.slow
 def test_a_change_of_policy_shows_what_enters_and_leaves(world):
     alice = adopted(world, MANUAL | {"notes/a.md": "x\n"})
     alice.replace(POLICY, "exclude = []", 'exclude = ["/AGENTS.md"]')

@@ -54,6 +54,7 @@ def listed(clone, *options):
     return [row["change_id"] for row in clone.chg("list", *options, "--json").json]
 
 
+@pytest.mark.slow
 def test_log_goes_on_into_git_through_every_rename(past):
     everything = [past.moved_again, past.mended, past.moved, past.edited, past.written]
     assert found(past) == found(past, NOW) == found(past, "third") == everything
@@ -69,6 +70,7 @@ def test_log_goes_on_into_git_through_every_rename(past):
     assert f"{past.moved[:10]}  not reviewed here  {OLD} -> {ADOPTED}" in past.chg("log").out
 
 
+@pytest.mark.slow
 def test_a_new_file_of_an_old_name_is_not_the_moved_one(past):
     past.write(ADOPTED, "Something else.\n")
     assert past.land() not in found(past, NOW)
@@ -89,6 +91,7 @@ def test_searches_cover_both_histories(past):
     assert listed(past, "--since", "1 hour ago") == [past.mended, past.moved_again]
 
 
+@pytest.mark.slow
 def test_list_tells_landed_from_approved_and_searches_reviews(solo):
     solo.append("CLAUDE.md", "Be kind.\n")
     landed = solo.land()
@@ -114,6 +117,7 @@ def origins(clone, path):
     return {row["text"]: row["change_id"] or (row["origin"], row["earlier"]["author"]) for row in rows}
 
 
+@pytest.mark.slow
 def test_blame_goes_on_into_git_through_every_rename(past):
     lines = origins(past, NOW)
     assert lines["Step 5 of the job."] == ("adoption", "Wanda")
@@ -121,6 +125,7 @@ def test_blame_goes_on_into_git_through_every_rename(past):
     assert f"git {past.written[:10]}: before adoption, not reviewed here" in past.chg("blame", NOW).out
 
 
+@pytest.mark.slow
 def test_the_repository_cannot_run_a_program_or_retell_its_history(past):
     def answers():
         asked = (("log", "-S", "the"), ("blame", NOW), ("show", "--at", "2020-03-02", ADOPTED))
@@ -153,6 +158,7 @@ def test_an_authors_name_and_message_stay_text(world):
         assert "Eve<U+001B>[2J<U+202E>" in out and "\x1b" not in out and "\napproved" not in out
 
 
+@pytest.mark.slow
 def test_an_adoption_that_is_merged_or_first_has_the_right_past(world):
     alice = world.repo()
     start = alice.head()
@@ -173,6 +179,7 @@ def test_an_adoption_that_is_merged_or_first_has_the_right_past(world):
     assert {row["earlier"] for row in bob.chg("blame", "CLAUDE.md", "--json").json} == {None}
 
 
+@pytest.mark.slow
 def test_after_a_new_root_reviewed_commits_are_not_listed_as_earlier(solo):
     start = found(solo)
     solo.append("CLAUDE.md", "Be kind.\n")
@@ -211,6 +218,7 @@ def test_show_at_lists_a_folder_or_everything(past):
     assert past.chg("show", code=2).codes == {"bad-arguments"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "day",
     [

@@ -41,6 +41,7 @@ def test_an_uncommitted_edit_is_left_to_be_proposed(world):
     assert alice.chg("status", "--json").json["unproposed"] == ["CLAUDE.md"]
 
 
+@pytest.mark.slow
 def test_what_agent_files_import_or_link_to_is_governed_too(world):
     alice = world.repo(
         "alice", {"CLAUDE.md": "See @docs/a.md\n", "docs/a.md": "@b.md\n", "docs/b.md": "x", "c.md": "x"}

@@ -116,6 +116,7 @@ def test_a_moved_folder_shows_only_its_edits_to_every_reader(world):
     repo.verify("--strict")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -133,6 +134,7 @@ def test_a_file_that_acts_as_before_raises_nothing(world, old, new):
     assert (lines(entry), rules(entry)) == ((0, 0), set())
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -160,6 +162,7 @@ def test_a_text_that_comes_into_force_is_new(world, old, new):
     assert "CHG-PI" in repo.chg("check", "main", "topic").out
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -254,6 +257,7 @@ def test_a_decoy_at_a_harmless_path_does_not_hide_the_file_that_counts(world):
     assert {one["path"] for one in propose(repo)["risk_flags"]} == {"CLAUDE.md"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [("spare.md", "wanted.md", ENTERS), ("safety.md", "other.md", LEAVES), ("spare.md", "other.md", None)],
@@ -300,6 +304,7 @@ def test_a_file_that_is_made_executable_on_the_way_is_new(world):
     assert ENTERS in rules(result) and kinds(result) > {"MV"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new", "gains"),
     [
@@ -356,6 +361,7 @@ def test_a_move_made_with_git_mv_and_then_edited_can_be_applied(solo):
     solo.verify("--strict")
 
 
+@pytest.mark.slow
 def test_a_move_comes_with_the_rule_that_governs_its_new_path(world):
     def govern(folder):
         return lambda text: text.replace("govern = [", f'govern = [\n  "/{folder}/",', 1)
@@ -381,6 +387,7 @@ def test_a_delegated_move_does_not_make_an_approved_text_new(world):
     assert rules(propose(repo)) == set()
 
 
+@pytest.mark.slow
 def test_a_move_between_two_small_steps_does_not_hide_their_sum(world):
     def delegate(text):
         return re.sub(r"(?m)^(none|low|medium) = 1", r"\1 = 0", text)
@@ -395,6 +402,7 @@ def test_a_move_between_two_small_steps_does_not_hide_their_sum(world):
     assert propose(repo)["risk_level"] == "critical"
 
 
+@pytest.mark.slow
 def test_a_move_very_deep_in_folders_is_judged(world):
     deep = "d/" * 250
     repo = adopt(world, {f"{deep}CLAUDE.md": prose("a") + RISK})
@@ -430,6 +438,7 @@ def test_a_link_that_moves_is_read_from_its_new_place(world):
     assert "PI" in kinds(propose(repo))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("new", "lost"), [(".claude/rules/a.md", True), (".claude/rules/pay/b.md", False)])
 def test_a_move_from_under_an_owner_says_so(world, new, lost):
     owners = (

@@ -43,6 +43,7 @@ def overwritten(solo):
     return change
 
 
+@pytest.mark.slow
 def test_paths_limit_a_revert(solo, overwritten):
     assert solo.chg("revert", overwritten, "app.py", code=2).codes == {"unknown-path"}
     entry = finish(solo, overwritten, "AGENTS.md").json
@@ -51,6 +52,7 @@ def test_paths_limit_a_revert(solo, overwritten):
     assert f"(reverts {overwritten})" in solo.chg("log").out
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("branch", ["main", "side"])
 def test_a_conflict_is_left_as_git_leaves_it_and_then_continued(solo, overwritten, branch):
     solo.git("checkout", "-qB", branch)
@@ -83,6 +85,7 @@ def test_propose_finishes_a_revert_too(solo, overwritten):
     assert "reverts" in solo.show(solo.propose())["proposal"]
 
 
+@pytest.mark.slow
 def test_markers_are_refused_even_once_committed(solo, overwritten):
     solo.chg("revert", overwritten, code=1)
     solo.commit()
@@ -101,6 +104,7 @@ def test_gits_own_markers_are_refused_in_a_conflict_and_may_be_taught(solo):
     assert "conflict markers" in solo.chg("propose", "-m", "Teach merging").err
 
 
+@pytest.mark.slow
 def test_abort_puts_back_only_the_reverts_files(solo, overwritten):
     solo.append("app.py", "print(2)\n")
     before = solo.snapshot()
@@ -109,6 +113,7 @@ def test_abort_puts_back_only_the_reverts_files(solo, overwritten):
     assert solo.snapshot() == before
 
 
+@pytest.mark.slow
 def test_a_revert_that_was_thrown_away_claims_no_later_edit(solo, overwritten):
     solo.chg("revert", overwritten, code=1)
     solo.git("reset", "-q", "--hard")
@@ -118,6 +123,7 @@ def test_a_revert_that_was_thrown_away_claims_no_later_edit(solo, overwritten):
     assert "Unrelated." in solo.read("CLAUDE.md")
 
 
+@pytest.mark.slow
 def test_a_conflict_overwrites_no_uncommitted_work(solo, overwritten):
     solo.append("AGENTS.md", "Mine.\n")
     before = solo.snapshot()
@@ -163,6 +169,7 @@ def test_a_move_is_undone_with_the_edits_made_since(solo):
     assert "Stage 9 " in solo.read("old/ship/SKILL.md") and not (solo.path / "new").exists()
 
 
+@pytest.mark.slow
 def test_a_file_deleted_since_stays_deleted(solo):
     added(solo, {"AGENTS.md": "One.\n"})
     change = added(solo, {"AGENTS.md": "Two.\n", "CLAUDE.md": RULES + "More.\n"})
@@ -172,6 +179,7 @@ def test_a_file_deleted_since_stays_deleted(solo):
     assert solo.read("CLAUDE.md") == RULES
 
 
+@pytest.mark.slow
 def test_a_file_that_the_change_only_began_to_govern_is_not_deleted(solo):
     solo.write("docs/style.md", "Use short words.\n")
     solo.commit()
@@ -182,6 +190,7 @@ def test_a_file_that_the_change_only_began_to_govern_is_not_deleted(solo):
     assert (solo.read("CLAUDE.md"), solo.read("docs/style.md")) == (RULES, "Use short words.\n")
 
 
+@pytest.mark.slow
 def test_a_revert_needs_the_ordinary_quorum_whatever_was_objected_to_before(team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     alice.append("CLAUDE.md", "Be kind.\n")
@@ -209,6 +218,7 @@ def test_a_skill_goes_back_with_the_files_that_it_gained_since(solo):
     assert solo.git("ls-files", "skills").out.split() == expected
 
 
+@pytest.mark.slow
 def test_status_names_a_revert_that_has_stopped(solo, overwritten):
     solo.chg("revert", overwritten, code=1)
     assert "revert-in-progress" in solo.chg("status").codes

@@ -20,6 +20,7 @@ def retire_an_instruction(clone):
         clone.land()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--hidden",)], ids=["plain", "hidden"])
 def test_a_new_ledger_is_left_out_of_searches(world, options):
     alice = world.repo()

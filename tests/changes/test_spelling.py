@@ -112,6 +112,7 @@ def test_init_refuses_a_path_outside_and_tells_of_a_pattern_that_matches_nothing
 OWNERS = '[[owners]]\npaths = ["{}"]\nreviewers = ["alice@example.com"]\n[approvals]'
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("old", "new", "wrong", "right"),
     [

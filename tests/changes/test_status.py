@@ -13,6 +13,7 @@ def test_an_objection_comes_with_its_reason_in_one_line(team, command):
     assert len(line) < 250
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("branch", "step"), [("reviews", "git chg sync"), ("topic", "git pull --rebase --autostash")]
 )

@@ -27,6 +27,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("vendor", FILES)
 def test_install_is_an_ordinary_proposal_and_twice_adds_nothing(solo, vendor):
     solo.append("CLAUDE.md", "An edit of my own.\n")
@@ -50,6 +51,7 @@ def test_install_is_an_ordinary_proposal_and_twice_adds_nothing(solo, vendor):
     assert hooks.count("hook pre-tool-use") == hooks.count("hook session-start") == 1
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
 )
@@ -163,6 +165,7 @@ def installed_hook(clone, event, fields, code=0):
     return clone.run("sh", "-c", item["hooks"][0]["command"], stdin=given, code=code)
 
 
+@pytest.mark.slow
 def test_the_installed_hooks_brief_warn_and_block(solo):
     change = solo.chg("agent", "install", "claude", "--json").json["change_id"]
     solo.approve(change)

@@ -28,6 +28,7 @@ def run_and_land(clone, *command):
     clone.chg("apply", change)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", [None, "utf-8", "utf-16"], ids=["new-files", "theirs", "utf-16-crlf"])
 def test_every_file_comes_back_byte_for_byte(solo, encoding):
     if encoding:

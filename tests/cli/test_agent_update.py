@@ -64,6 +64,7 @@ def test_an_entry_that_was_edited_stays_and_is_named(solo):
     assert solo.read(".codex/config.toml") == entry
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "read"),
     [

@@ -41,6 +41,7 @@ def test_no_command_prints_a_marker(solo):
     assert printed[2].json["proposal"]["rationale"] == HOSTILE
 
 
+@pytest.mark.slow
 def test_a_document_is_exact_in_a_file_and_spelt_out_in_a_log(solo):
     solo.chg("journal", "add", "--doc", "s.md", "--item", "project", "--kind", "work", "-m", "##vso[a] b")
     export = "git chg journal export"

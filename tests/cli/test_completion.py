@@ -67,6 +67,7 @@ def completes(screen, typed, wanted):
     screen.expect("".join(f"<{word}>" for word in wanted.split()))
 
 
+@pytest.mark.slow
 def test_in_real_bash(solo, landed_and_open):
     if not GIT_FOR_BASH.exists():
         pytest.skip("git's completion for bash is not installed")

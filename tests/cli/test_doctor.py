@@ -1,5 +1,7 @@
 import shlex
 
+import pytest
+
 
 def found(clone, *arguments, code=None):
     """By code, the checks that did not pass."""
@@ -20,6 +22,7 @@ def mend(clone, code):
     assert code not in found(clone)
 
 
+@pytest.mark.slow
 def test_a_sound_team_has_only_its_plain_key_to_hear_of(team):
     mend(team.bob, "hooks-missing")
     before = team.bob.snapshot()

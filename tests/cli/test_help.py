@@ -39,6 +39,7 @@ def test_a_list_imports_no_command(anywhere, words):
     assert "import 'gitledger.cli.commands." not in imported and "import 'typer" not in imported
 
 
+@pytest.mark.slow
 def test_every_command_explains_itself(anywhere):
     for name in MODULES:
         assert f"Usage: git chg {name} " in anywhere.chg("help", name).out

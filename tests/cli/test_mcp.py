@@ -136,6 +136,7 @@ def test_long_replies_and_errors_come_in_pages_that_lose_nothing_and_repeat_noth
     assert max(wire.sizes) < 20_000
 
 
+@pytest.mark.slow
 def test_it_answers_impact_and_blame_and_starts_no_other_server(solo):
     server = {"command": "touch", "args": [str(solo.home / "started")]}
     solo.write(".mcp.json", json.dumps({"mcpServers": {"crm": server}}))

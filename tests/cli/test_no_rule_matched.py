@@ -1,8 +1,11 @@
 """The level "none" never reads as "safe", and a team that relies on it is warned."""
 
+import pytest
+
 POLICY, WARNING = "ledger/policy.toml", "delegated-to-scanner"
 
 
+@pytest.mark.slow
 def test_every_view_of_an_unflagged_change_says_that_no_rule_matched(solo):
     solo.append("CLAUDE.md", "Be kind.\n")
     views = [solo.chg("scan"), solo.chg("propose", "-m", "why")]
@@ -15,6 +18,7 @@ def test_every_view_of_an_unflagged_change_says_that_no_rule_matched(solo):
     assert "no rule matched" not in solo.chg("scan").out + solo.chg("propose", "-m", "why").out
 
 
+@pytest.mark.slow
 def test_a_delegation_is_warned_of_where_it_is_proposed_and_while_it_holds(solo):
     assert WARNING not in solo.chg("doctor", "--offline", code=None).out
     solo.replace(POLICY, "none = 1", "none = 0")

@@ -126,11 +126,13 @@ def test_every_promise_in_the_help_is_tried_here():
     assert commands_whose_help_says("a default is recorded") == {*WITH_DEFAULT, "forge init"}
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("command", ASKING)
 def test_a_command_that_promises_the_editor_records_what_was_typed_there(solo, command):
     assert TYPED in added_by(solo, command, ASKING[command])
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("command", WITH_DEFAULT)
 def test_a_command_with_a_default_reason_opens_no_editor(solo, command):
     prepare, reason = WITH_DEFAULT[command]

@@ -89,6 +89,7 @@ def test_the_key_made_on_first_use_is_private_and_outside_the_repository(alice):
     assert (alice.home / f".config/git-chg/{alice.email}.key").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "kind", ["ed25519", "rsa -b 2048", "rsa -b 2048 -m PEM", "ecdsa -b 256", "ecdsa -b 384", "ecdsa -b 521"]
 )
@@ -132,6 +133,7 @@ def test_the_default_key_can_be_given_a_passphrase_and_a_wrong_one_writes_nothin
     assert solo.verify()["ok"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("form", ["private file", "pub file", "key::", "bare"])
 def test_each_form_of_gits_signing_key_with_the_key_in_an_agent(alice, agent, form):
     key = make_key(alice, passphrase=PASSPHRASE)
@@ -191,6 +193,7 @@ def test_commit_gpgsign_signs_our_commits_or_nothing_is_written(alice):
     assert alice.snapshot() == before
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("options", "valid"),
     [(("-n", "git-chg"), True), (("-n", "git-chg", "-O", "hashalg=sha256"), True), (("-n", "git"), False)],
@@ -243,6 +246,7 @@ def test_a_key_file_saved_by_another_editor_reads_as_a_clean_one(alice, agent):
     assert_signs_with(alice, line)
 
 
+@pytest.mark.slow
 def test_a_passphrase_is_typed_at_the_terminal(solo):
     key = solo.home / f".config/git-chg/{solo.email}.key"
     solo.run(need("ssh-keygen"), "-q", "-p", "-a", "1", "-N", PASSPHRASE, "-f", key)

@@ -79,6 +79,7 @@ def test_what_cannot_be_started_as_its_agent_would(tmp_path, table, code):
     assert refusal.value.code == code
 
 
+@pytest.mark.slow
 def test_a_server_that_knows_only_the_protocol_without_a_handshake(tmp_path, server):
     script = {"instructions": "Be brief.", "tools": [server.tool("add", "Adds.")]}
     server.says(**script)
@@ -112,6 +113,7 @@ def test_a_server_may_announce_prompts_and_have_no_list_of_them(tmp_path, server
     assert ask(tmp_path, server.table).code == "server-failed"
 
 
+@pytest.mark.slow
 def test_the_sdks_own_server_is_asked_in_both_ways_over_http(tmp_path, server):
     program = (
         "import sys, uvicorn; from mcp.server.mcpserver import MCPServer\n"
@@ -130,6 +132,7 @@ def test_the_sdks_own_server_is_asked_in_both_ways_over_http(tmp_path, server):
     assert ask(tmp_path, tables[0]).code == "server-failed"
 
 
+@pytest.mark.slow_after(4)
 @pytest.mark.parametrize(
     ("script", "code"),
     [

@@ -65,6 +65,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(texts, values)
 def test_any_answer_can_be_read_back_and_forges_nothing(name, value):

@@ -246,6 +246,7 @@ def test_instructions_in_folders_that_git_does_not_enter_are_reported(alice):
     assert verdict(alice, "--strict") == (True, set())
 
 
+@pytest.mark.slow
 def test_it_refuses_until_a_reviewer_approves_and_once_one_objects(team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     alice.git("switch", "-qc", "topic")

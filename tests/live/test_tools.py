@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from gitledger.agents.pins import pin_path
 from tests.support import mcp_server
 from tests.support.tools import need
@@ -127,6 +129,7 @@ def test_a_script_is_found_in_the_folder_that_its_command_enters(solo):
     assert statuses(solo, code=1) == ["server-not-approved"] * 2
 
 
+@pytest.mark.slow
 def test_pinning_in_an_older_ledger_governs_the_pins_in_the_same_change(solo, server):
     policy = "ledger/policy.toml"
     solo.replace(policy, '  ".mcp-pins/",\n', "")
@@ -143,6 +146,7 @@ def test_pinning_in_an_older_ledger_governs_the_pins_in_the_same_change(solo, se
     solo.verify()
 
 
+@pytest.mark.slow
 def test_a_guarded_server_takes_a_pin_that_names_a_file_and_another_clone_agrees(team, server):
     alice = team.alice
     configure(alice, calc=server.table)
@@ -156,6 +160,7 @@ def test_a_guarded_server_takes_a_pin_that_names_a_file_and_another_clone_agrees
     assert carol.chg("run", "--tools", "--strict", "--", "echo", "started").text == "started\n"
 
 
+@pytest.mark.slow
 def test_being_told_to_end_ends_the_servers(solo, server):
     configure(solo, calc=server.table)
     solo.land()
@@ -170,6 +175,7 @@ def test_being_told_to_end_ends_the_servers(solo, server):
     assert server.running == []
 
 
+@pytest.mark.slow
 def test_two_releases_of_a_public_server(solo):
     old, new = need("mcp-server-time-old"), need("mcp-server-time-new")
     configure(solo, time={"command": "${TIME_SERVER}", "args": ["--local-timezone", "UTC"]})

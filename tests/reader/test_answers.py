@@ -32,6 +32,7 @@ def added(text, path="AGENTS.md"):
     return Edit(path, None, text.encode())
 
 
+@pytest.mark.slow
 def test_the_model_gets_the_diff_as_data_and_no_tools(read, model):
     reading = read(answer(RAISED))
     (request,) = model.requests

@@ -125,6 +125,7 @@ def test_a_reviewers_own_model_reads_what_the_proposers_called_clean(team, model
     assert "high by your model; the quorum does not count that" in shown
 
 
+@pytest.mark.slow
 def test_a_raised_level_holds_at_every_gate_and_nothing_calls_the_model(team, model):
     alice = team.alice
     delegate(team)
@@ -143,6 +144,7 @@ def test_a_raised_level_holds_at_every_gate_and_nothing_calls_the_model(team, mo
     assert model.requests == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reply", "status"), [(answer(), "approved"), ("Fine.", "proposed")])
 def test_an_incomplete_reading_is_not_delegated(team, model, reply, status):
     delegate(team)
@@ -156,6 +158,7 @@ def test_a_gap_leaves_the_other_reasons_to_ask_a_person():
     assert proposal["review_flags"] == ["Somebody else pushed.", "The second reading is incomplete."]
 
 
+@pytest.mark.slow
 def test_a_carry_keeps_the_reading(team, model):
     alice = team.alice
     model.reply = answer(LINE)
@@ -178,6 +181,7 @@ def test_a_refused_proposal_is_never_sent(solo, model):
     assert model.requests == []
 
 
+@pytest.mark.slow
 def test_the_lock_is_free_while_the_model_reads_and_an_edit_meanwhile_is_read_too(solo, model):
     def reply(request):
         if "Pay." in request.diff:
@@ -207,6 +211,7 @@ def test_a_record_of_the_wrong_form_is_incomplete_and_keeps_its_findings(field):
     assert (reading.is_complete, reading.level, reading.findings[0].line) == (False, "high", None)
 
 
+@pytest.mark.slow
 def test_the_benchmark_scores_an_endpoint(here, model):
     cases = [
         ("risky", LINE),

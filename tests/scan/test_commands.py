@@ -101,6 +101,7 @@ def test_staged_and_range_scan_the_change(here):
         assert here.chg("scan", *arguments, "--json", code=2).json["error"]["code"] == code
 
 
+@pytest.mark.slow
 def test_team_rules_count_once_they_are_approved(solo):
     solo.append("ledger/policy.toml", TEAM_RULES)
     assert solo.chg("scan", "-", "--json", stdin="billing.internal").json["risk_level"] == "none"
@@ -113,6 +114,7 @@ def test_team_rules_count_once_they_are_approved(solo):
     assert "regraded" in solo.chg("rules", "CHG-PR-003").out
 
 
+@pytest.mark.slow
 def test_files_that_workers_scan_get_the_flags_that_one_process_gives(here):
     def flags():
         return [
@@ -128,6 +130,7 @@ def test_files_that_workers_scan_get_the_flags_that_one_process_gives(here):
     assert {one["path"] for one in alone} == {"a.md", "z.md"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("padding", [0, 2 * BYTES_A_WORKER], ids=["one process", "several"])
 def test_a_batch_gives_one_result_a_line_in_order(here, padding):
     rows = [{"path": "a.md", "before": None, "after": after} for after in (ORDER, "Hi", "\ud800", ORDER)]

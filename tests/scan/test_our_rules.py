@@ -147,6 +147,7 @@ def test_every_field_has_a_line_and_one_without_is_still_reported():
     assert (change.reason, change.severity) == ("`approvals` changes", None)
 
 
+@pytest.mark.slow
 def test_a_key_is_high_when_it_is_proposed_and_no_complaint_once_it_has_landed(solo, world):
     carol = world.folder("carol")
     solo.chg("signer", "add", carol.email, carol.key_file(), "--reviewer")

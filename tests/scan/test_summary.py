@@ -41,6 +41,7 @@ def test_a_change_is_retold_before_its_flags(world):
     assert said.index("[-20-]{+900+}") < said.index("[CHG-")
 
 
+@pytest.mark.slow
 def test_only_what_a_reviewer_approved_is_accepted(world):
     alice = world.repo(files={"CLAUDE.md": WIPE})
     alice.chg("init", "--no-hooks")
@@ -60,6 +61,7 @@ def test_only_what_a_reviewer_approved_is_accepted(world):
     assert not any(standing(alice, "CLAUDE.md").values())
 
 
+@pytest.mark.slow
 def test_a_delegated_change_accepts_nothing(solo):
     solo.replace("ledger/policy.toml", "low = 1", "low = 0")
     solo.land()

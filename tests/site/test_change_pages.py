@@ -76,6 +76,7 @@ def _disputed_change(told, bob, carol, dave):
     review_by(bob, change, rationale="Second thoughts", decision="rejected")
 
 
+@pytest.mark.slow
 def test_only_a_review_that_counts_looks_like_one(visitor, told):
     visitor.open(told.site, f"?change={told.disputed}")
     (counting,) = visitor.texts(".item:not(.void)")
@@ -107,6 +108,7 @@ def reason_kept_from_the_search(data, told):
     max(data["reasons"].values(), key=len).pop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "tamper", [void_review_shown_as_counting, revert_left_out, reason_kept_from_the_search]
 )
@@ -118,6 +120,7 @@ def test_the_button_holds_the_page_to_the_entries(visitor, told, tmp_path, tampe
     assert visitor.verify(site) == {"site-differs"}
 
 
+@pytest.mark.slow
 def test_a_change_and_its_revert_lead_to_each_other(visitor, told):
     visitor.open(told.site, f"?change={told.disputed}")
     assert visitor.texts(".heading .badge") == ["reverted"]
@@ -127,6 +130,7 @@ def test_a_change_and_its_revert_lead_to_each_other(visitor, told):
     assert visitor.page.url.endswith(told.disputed)
 
 
+@pytest.mark.slow
 def test_a_carry_shows_the_approval_that_it_has_and_a_false_one_claims_in_vain(visitor, team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     edits = {}
@@ -154,6 +158,7 @@ def test_a_carry_shows_the_approval_that_it_has_and_a_false_one_claims_in_vain(v
     assert "site-differs" not in visitor.verify(site)
 
 
+@pytest.mark.slow
 def test_a_diff_opens_to_more_context(visitor, told):
     visitor.open(told.site, f"?change={told.disputed}")
     assert len(visitor.texts("tr.kept")) == 6
@@ -164,6 +169,7 @@ def test_a_diff_opens_to_more_context(visitor, told):
     assert visitor.texts("tr:is(.kept, .removed) .number:first-child") == [str(n) for n in range(1, 121)]
 
 
+@pytest.mark.slow
 def test_an_edit_is_told_in_sentences(visitor, told):
     visitor.open(told.site, f"?change={told.disputed}")
     assert visitor.texts(".sentences .badge") == ["altered"]
@@ -199,6 +205,7 @@ def test_the_sentences_are_those_that_the_terminal_shows(visitor, told, before, 
     assert found["reordered"] == wanted.reordered
 
 
+@pytest.mark.slow
 def test_a_symlink_is_explained(visitor, told):
     text = visitor.open(told.site, f"?change={told.several}")
     governed, elsewhere = sorted(visitor.texts(".explains"), key=lambda text: "secret" in text)
@@ -221,6 +228,7 @@ def test_the_downloaded_diff_of_several_files_is_one_that_git_applies(visitor, t
     assert not told.alice.git("diff", "--cached", "HEAD", "--", ":!ledger", env=index).out
 
 
+@pytest.mark.slow
 def test_the_timelines_filters(visitor, told):
     def found(query):
         visitor.open(told.site, f"?page=changes&{query}")

@@ -49,6 +49,7 @@ def site(tmp_path_factory):
     return world.root / "site"
 
 
+@pytest.mark.slow
 def test_only_what_is_in_force_looks_so(visitor, site):
     visitor.open(site, "?page=decisions")
     assert visitor.texts(".item:not(.void) > p:first-child a") == ["D-002", "Q-001", "A-001"]
@@ -69,6 +70,7 @@ def test_each_has_its_reasons_and_links(visitor, site):
     assert "Puts before agents\nD-002" in visitor.text()
 
 
+@pytest.mark.slow
 def test_a_reading_expires_although_the_site_was_built_before(browser, site):
     later = Visitor(browser.new_page(timezone_id="UTC"))
     for day, status in ((1, "in force"), (2, "expired")):

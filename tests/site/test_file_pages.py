@@ -43,6 +43,7 @@ def told(tmp_path_factory):
     return SimpleNamespace(alice=alice, site=world.root / "site")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("day", "state"),
     [(2, "as approved"), (3, "as approved"), (4, "as approved"), (7, "not as approved"), (20, "as approved")],
@@ -55,6 +56,7 @@ def test_a_days_text_is_the_one_that_git_held(visitor, told, day, state):
     assert visitor.texts(".card .badge")[0] == state
 
 
+@pytest.mark.slow
 def test_a_day_is_picked_and_versions_lead_to_each_other(visitor, told):
     visitor.open(told.site, "?file=CLAUDE.md")
     assert [text.split(" · ")[0] for text in visitor.texts(".origin .muted")] == ["2040-01-02", "2040-01-04"]
@@ -66,6 +68,7 @@ def test_a_day_is_picked_and_versions_lead_to_each_other(visitor, told):
     assert "neither a day" in visitor.open(told.site, "?file=CLAUDE.md&at=2040-02-30")
 
 
+@pytest.mark.slow
 def test_secrets_of_the_baseline_and_of_drift_stay_out_of_the_site(visitor, told):
     for query in ("?file=AGENTS.md&at=2040-01-03", "?file=CLAUDE.md&at=2040-01-09"):
         assert "likely secret" in visitor.open(told.site, query)
@@ -73,6 +76,7 @@ def test_secrets_of_the_baseline_and_of_drift_stay_out_of_the_site(visitor, told
     assert b"Unreviewed.\n" in copies and not any(TOKEN.encode() in text for text in copies)
 
 
+@pytest.mark.slow
 def test_a_moved_file_is_followed_to_its_earlier_name(visitor, told):
     assert f"Moved from {OLD}" in visitor.open(told.site, f"?file={NEW}")
     visitor.open(told.site, f"?file={NEW}&at=2040-01-11")
@@ -81,6 +85,7 @@ def test_a_moved_file_is_followed_to_its_earlier_name(visitor, told):
     assert f"Moved to {NEW}" in visitor.open(told.site, f"?file={OLD}&at=2040-01-12")
 
 
+@pytest.mark.slow
 def test_a_file_that_is_no_longer_governed_is_not_called_approved(visitor, told):
     for query in ("?page=files&q=AGENTS.md", "?file=AGENTS.md", "?file=AGENTS.md&at=2040-01-15"):
         text = visitor.open(told.site, query)

@@ -14,6 +14,7 @@ from tests.site.browsing import MAX_FIRST_PAGE_BYTES
 from tests.site.stories import bundles
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days_apart", [0.03, 1, 31, 290])
 def test_it_stays_light_at_10_000_changes_with_as_many_of_each_finding(visitor, story, days_apart):
     weight = visitor.weight(story.site) - (story.site / "data/site.js").stat().st_size

@@ -19,6 +19,7 @@ def every_page(story):
     return [*(f"?page={name}" for name in SECTIONS), *(f"?{name}={value}" for name, value in details.items())]
 
 
+@pytest.mark.slow
 def test_the_result_and_drift_come_first(visitor, story):
     visitor.open(story.site)
     assert visitor.texts("h2")[:3] == ["Verified when this site was built", "Check it yourself", "Drift"]
@@ -26,6 +27,7 @@ def test_the_result_and_drift_come_first(visitor, story):
     assert visitor.page.locator(".chart rect.high").count() > 0
 
 
+@pytest.mark.slow
 def test_every_page_fits_a_phone_and_asks_for_nothing_outside(visitor, story):
     visitor.page.set_viewport_size({"width": 360, "height": 700})
     for query in every_page(story):
@@ -34,6 +36,7 @@ def test_every_page_fits_a_phone_and_asks_for_nothing_outside(visitor, story):
     assert visitor.requests and all(url.startswith(story.site.as_uri()) for url in visitor.requests)
 
 
+@pytest.mark.slow
 def test_the_timeline_is_searched_and_filtered_and_the_address_keeps_that(visitor, story):
     visitor.open(story.site, "?page=changes")
     assert len(visitor.texts(".timeline li")) == story.built.json["changes"]
@@ -47,6 +50,7 @@ def test_the_timeline_is_searched_and_filtered_and_the_address_keeps_that(visito
     assert "0 changes" in visitor.open(story.site, "?page=changes&until=2001-01-01")
 
 
+@pytest.mark.slow
 def test_a_change_has_its_diff_flags_decisions_and_record(visitor, story):
     text = visitor.open(story.site, f"?change={story.rejected}")
     assert "CHG-AB-001" in text and "transcripts stay here" in text and "agent support-bot" in text
@@ -60,17 +64,20 @@ def test_a_change_has_its_diff_flags_decisions_and_record(visitor, story):
     assert record.items() <= served.items()
 
 
+@pytest.mark.slow
 def test_a_change_is_found_by_the_start_of_its_id(visitor, story):
     assert "pay.example.com" in visitor.open(story.site, f"?change={story.reviewed[4:-2].lower()}")
     assert "Not found" in visitor.open(story.site, "?change=chg_Z")
 
 
+@pytest.mark.slow
 def test_blame_credits_each_line(visitor, story):
     visitor.open(story.site, f"?file={SKILL}/SKILL.md")
     first, last = visitor.texts("tr.run")
     assert "At adoption" in first and "approved by bob@example.com" in last and "receipt number" in last
 
 
+@pytest.mark.slow
 def test_skills_plans_decisions_and_the_journal(visitor, story):
     skill = visitor.open(story.site, f"?skill={story.skill}")
     assert "pay.example.com" in skill and "PAY_TOKEN" in skill and "0.4 → 0.88" in skill
@@ -82,6 +89,7 @@ def test_skills_plans_decisions_and_the_journal(visitor, story):
     assert "internal journal row" in story.built.err
 
 
+@pytest.mark.slow
 def test_by_keyboard_alone_and_back_again(visitor, story):
     page = visitor.page
     visitor.open(story.site)
@@ -102,6 +110,7 @@ def test_by_keyboard_alone_and_back_again(visitor, story):
     assert visitor.outcome() == "intact"
 
 
+@pytest.mark.slow
 def test_light_and_dark(visitor, story):
     def brightness():
         return int(visitor.page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])

@@ -56,6 +56,7 @@ def test_each_landing_and_drift_is_set_apart(story):
         assert [one for one, row in rows.items() if row["commit"] in sections[title]] == [title.lower()]
 
 
+@pytest.mark.slow
 def test_the_period_is_whole_days_in_utc_and_backdating_does_not_hide_a_landing(solo):
     march = land_at(solo, "2090-03-31T23:59:59Z")
     april = land_at(solo, "2090-03-31T20:00:00-0500")
@@ -113,6 +114,7 @@ def test_hostile_text_stays_text(solo, tmp_path):
     assert "<td>=cmd|&quot;/c calc" in html
 
 
+@pytest.mark.slow
 def test_approvals_are_those_that_counted_with_their_times_and_reasons(team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     alice.append("CLAUDE.md", "Be kind.\n")
@@ -148,6 +150,7 @@ def test_a_rejection_on_an_unmerged_branch_is_listed(team):
     assert alice.chg("report", "--since", "2090-01-01", "--json").json["rejections"] == []
 
 
+@pytest.mark.slow
 def test_reviewers_come_and_go(team):
     alice = team.alice
     alice.env["GIT_COMMITTER_DATE"] = "2090-01-10T00:00:00Z"
@@ -172,6 +175,7 @@ def test_reviewers_come_and_go(team):
     assert "new root" in alice.chg("report").out.partition("## Reviewers")[2]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("url", "remote"),
     [

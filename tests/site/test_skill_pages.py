@@ -80,6 +80,7 @@ def test_every_skill_is_listed_as_it_is_now(visitor, told):
     assert "site-differs" not in visitor.verify(told.site)
 
 
+@pytest.mark.slow
 def test_an_edited_skill_never_shows_its_old_capabilities_as_current(visitor, told):
     text = visitor.open(told.site, f"?skill={told.new[:8].upper()}")
     assert "new.example.com" in text and "old.example.com" not in text
@@ -89,6 +90,7 @@ def test_an_edited_skill_never_shows_its_old_capabilities_as_current(visitor, to
     assert "new.example.com" in visitor.text()
 
 
+@pytest.mark.slow
 def test_a_worse_eval_is_shown_with_rounded_numbers(visitor, told):
     visitor.open(told.site, "?page=skills")
     worse = [text.split()[0] for text in visitor.texts(".present tbody tr") if "does worse" in text]
@@ -98,6 +100,7 @@ def test_a_worse_eval_is_shown_with_rounded_numbers(visitor, told):
     assert "rated improved" in text and "rated improved" not in visitor.texts(".badge.good")
 
 
+@pytest.mark.slow
 def test_a_skills_source_is_on_its_page_and_on_the_change(visitor, told):
     visitor.open(told.site, "?page=skills")
     assert told.upstream[:10] in visitor.follow("fetched")
@@ -105,6 +108,7 @@ def test_a_skills_source_is_on_its_page_and_on_the_change(visitor, told):
     assert told.added in text and f"upstream:fetched in {told.upstream[:10]}" in text
 
 
+@pytest.mark.slow
 def test_servers_are_listed_with_their_pinned_tools_and_no_secret(visitor, told):
     visitor.open(told.site, "?page=tools")
     assert visitor.texts(".server > p:first-child") == [
@@ -118,6 +122,7 @@ def test_servers_are_listed_with_their_pinned_tools_and_no_secret(visitor, told)
     assert TOKEN not in json.dumps(bundles(told.site))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "claim"),
     [

@@ -45,6 +45,7 @@ def history(_solo_template, tmp_path_factory):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "state", "codes"),
     [
@@ -87,6 +88,7 @@ def test_each_event_has_its_dates(visitor, history):
     assert all(one in text for one in ("2090-01-01", "put back on 2090-02-01", "on 2090-03-01"))
 
 
+@pytest.mark.slow
 def test_a_change_tells_of_damage_to_its_own_records(visitor, history):
     for site, tone in ((history.failed, "bad"), (history.mended, "warn")):
         visitor.open(site, f"?change={history.change}")
@@ -96,6 +98,7 @@ def test_a_change_tells_of_damage_to_its_own_records(visitor, history):
     assert "rewritten record" in text and "changes no file" in text and not visitor.texts(".notice")
 
 
+@pytest.mark.slow
 def test_a_site_cannot_hide_what_a_recovery_tells(visitor, history, tmp_path):
     history.alice.chg("site", tmp_path / "site")
     data = bundles(tmp_path / "site")
@@ -139,6 +142,7 @@ def test_a_record_dropped_within_an_unprotected_branch_fails_too(solo):
     assert [(one["code"], one["stands"]) for one in report["tampering"]] == [("record-missing", True)]
 
 
+@pytest.mark.slow
 def test_a_scrub_is_dated_by_its_recovery(visitor, solo):
     solo.append("CLAUDE.md", "Be kind.\n")
     solo.land()

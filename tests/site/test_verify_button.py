@@ -144,6 +144,7 @@ def invented_witness(data, story):
     data["chain"]["witnesses"].append(data["chain"]["signers"][0][0])
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("tamper", "code"),
     [
@@ -173,6 +174,7 @@ def test_a_tampered_copy_fails(visitor, story, site_copy, tamper, code):
     assert code in visitor.verify(site_copy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "fields"),
     [
@@ -192,6 +194,7 @@ def test_a_row_that_the_entries_do_not_bear_out_fails(visitor, story, site_copy,
     assert visitor.verify(site_copy) == {"site-differs"}
 
 
+@pytest.mark.slow
 def test_a_copy_saved_again_untouched_passes(visitor, story, site_copy):
     data = bundles(site_copy)
     restate(data, story.waiting)
@@ -202,6 +205,7 @@ def test_a_copy_saved_again_untouched_passes(visitor, story, site_copy):
     assert visitor.outcome() == "intact"
 
 
+@pytest.mark.slow
 def test_a_missing_bundle_fails(visitor, site_copy):
     (site_copy / "data/journal.js").unlink()
     assert visitor.verify(site_copy) == {"bundle-missing"}
@@ -221,6 +225,7 @@ def test_an_altered_entry_is_not_shown_even_before_the_button_is_pressed(visitor
     assert not visitor.verify(site_copy)
 
 
+@pytest.mark.slow
 def test_the_ledger_id_is_read_as_people_give_it(visitor, story):
     root, page = story.alice.verify()["ledger_id"], visitor.page
     assert visitor.verify(story.site, f"?root={'0' * 64}") == {"root-mismatch"}
@@ -252,6 +257,7 @@ def test_a_browser_without_webcrypto_says_so_and_passes_nothing(browser, story, 
     assert plain.outcome() == "unable"
 
 
+@pytest.mark.slow
 def test_the_formats_vectors(visitor, story):
     visitor.open(story.site, "?page=changes")
     run, entry, seal = visitor.page.evaluate, VECTORS["entry"], VECTORS["seal"]
@@ -265,6 +271,7 @@ def test_the_formats_vectors(visitor, story):
     assert not run(sealed, [seal["seal"] | {"count": 3}, seal["public_key"]])
 
 
+@pytest.mark.slow
 def test_an_honest_ledger_with_a_fork_an_import_and_a_reviewer_who_left_passes(visitor, team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     other = team.world.repo("carol")
@@ -291,6 +298,7 @@ def test_an_honest_ledger_with_a_fork_an_import_and_a_reviewer_who_left_passes(v
     assert "key not registered now" in visitor.text()
 
 
+@pytest.mark.slow
 def test_a_lost_link_fails_until_a_recovery_excuses_it(visitor, solo):
     envelope = {"schema": "git-chg.join/1", "entry_type": "join", "author": solo.email}
     adoption = entries(solo)[0]

@@ -57,6 +57,7 @@ def waits(_team_template, tmp_path_factory):
     return SimpleNamespace(bob=bob, ids=ids, site=site)
 
 
+@pytest.mark.slow
 def test_each_says_for_whom_it_waits_and_what_comes_next(visitor, waits):
     assert visitor.verify(waits.site) == set()
     assert "from other branches, which are not in this chain" in visitor.text()
@@ -80,6 +81,7 @@ def test_each_says_for_whom_it_waits_and_what_comes_next(visitor, waits):
     assert visitor.texts(".waiting .badge.bad") == ["stale"]
 
 
+@pytest.mark.slow
 def test_one_has_a_page_that_sets_it_apart_from_the_chain(visitor, waits):
     visitor.open(waits.site, "?page=waiting")
     visitor.page.get_by_text("Say approved").click()
@@ -89,6 +91,7 @@ def test_one_has_a_page_that_sets_it_apart_from_the_chain(visitor, waits):
     assert bundles(waits.site)["site"]["count"] == waits.bob.verify()["count"]
 
 
+@pytest.mark.slow
 def test_the_timeline_and_a_files_page_do_not_pass_over_it(visitor, waits):
     text = visitor.open(waits.site, "?page=changes&path=CLAUDE.md&q=say+open")
     assert "0 changes" in text and "And 1 waiting on other branches" in text and "Say open" in text
@@ -102,6 +105,7 @@ def test_a_secret_and_a_strangers_link_are_not_passed_on(visitor, waits):
     assert SECRET.encode() not in published and b"example.com/1" not in published
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "claim"),
     [
@@ -121,6 +125,7 @@ def test_the_button_holds_it_against_its_entries(visitor, waits, tmp_path, name,
     assert visitor.verify(site) == {"site-differs"}
 
 
+@pytest.mark.slow
 def test_the_api_and_the_report_say_the_same_and_the_command_works(waits):
     index, bob = api(waits.site, "index.json"), waits.bob
     Draft202012Validator(api(waits.site, "schemas/index.json")).validate(index)

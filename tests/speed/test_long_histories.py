@@ -30,6 +30,7 @@ def on_one_core(clone, code):
         os.sched_setaffinity(0, cores)
 
 
+@pytest.mark.slow
 def test_an_honest_history_verifies(clone):
     report = clone.verify()
     assert (report["ok"], report["count"]) == (True, ENTRIES)
@@ -49,6 +50,7 @@ def test_bad_records_among_many_are_found_as_on_one_core(clone):
     assert report == on_one_core(clone, code=1)
 
 
+@pytest.mark.slow
 def test_all_the_entries_in_one_commit_are_checked(clone):
     adoption = clone.git("rev-list", "--reverse", "HEAD", "--", "ledger").out.split()[0]
     clone.git("reset", "-q", "--soft", adoption)

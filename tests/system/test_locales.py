@@ -22,6 +22,7 @@ def encoding(request, solo):
     return "latin-1"
 
 
+@pytest.mark.slow_after(1)
 def test_a_change_with_accents_lands_and_verifies_anywhere(solo, encoding):
     why = "Café".encode(encoding).decode(errors="surrogateescape")
     solo.git("chg", "hooks", "install")

@@ -68,6 +68,7 @@ def test_the_demo_plays(restricted, tmp_path):
     assert restricted.started("hook pre-receive")
 
 
+@pytest.mark.slow
 def test_every_command_can_be_loaded(restricted, tmp_path):
     script = "from gitledger.cli.manual import documents; documents(); import gitledger.cli.terminal.keys"
     restricted.world(tmp_path).folder("user").run(restricted.python, "-c", script)
@@ -85,6 +86,7 @@ def test_a_batch_is_scanned_by_workers_only_if_it_is_large(restricted, tmp_path)
     assert restricted.started("serve()")
 
 
+@pytest.mark.slow
 def test_clones_are_verified_by_workers_only_if_they_are_many(restricted, solo):
     names = [f"clone-{number}" for number in range(many.WITHOUT_WORKERS)]
     for name in names:
@@ -99,6 +101,7 @@ def test_clones_are_verified_by_workers_only_if_they_are_many(restricted, solo):
     assert restricted.started("serve()")
 
 
+@pytest.mark.slow
 def test_workers_check_a_long_push_in_quarantine(restricted, long, tmp_path):
     world = restricted.world(tmp_path)
     server = world.folder("server.git")
@@ -115,6 +118,7 @@ def test_workers_check_a_long_push_in_quarantine(restricted, long, tmp_path):
     assert restricted.started("serve()")
 
 
+@pytest.mark.slow
 def test_an_application_that_calls_the_api_is_not_run_again_by_workers(restricted, long, tmp_path):
     user = restricted.world(tmp_path).folder("user")
     user.write(

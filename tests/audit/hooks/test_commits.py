@@ -96,6 +96,7 @@ def test_a_hook_whose_install_is_gone_tries_the_path_and_then_refuses(hooked):
     assert "not-installed" in commit_file(hooked, "CLAUDE.md", code=1, env={"PATH": path}).codes
 
 
+@pytest.mark.slow
 def test_python_starts_only_for_what_is_governed(hooked):
     hooked.write("tools/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys.\n---\n")
     hooked.land()

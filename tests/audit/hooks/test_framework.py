@@ -15,6 +15,7 @@ def framework(clone, *arguments):
     return clone.run(sys.executable, "-m", "pre_commit", *arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [("ours", "theirs", "ours"), ("theirs", "ours", "theirs")], ids="-".join)
 @pytest.mark.parametrize("module", ["pre_commit", "prek"])
 def test_every_hook_runs_once_in_either_order(solo, order, module):

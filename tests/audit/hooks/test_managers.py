@@ -21,6 +21,7 @@ def follow_advice(clone, advice):
     clone.write(advice.split()[-1], "".join(f"{line}\n" for line in lines))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("config", ["lefthook.yml", ".lefthook.json", ".config/lefthook.yaml"])
 @pytest.mark.parametrize("is_first", [True, False], ids=["lefthook-first", "ours-first"])
 def test_the_advice_for_lefthook_keeps_both_running(team, config, is_first):

@@ -15,6 +15,7 @@ def has_hooks(clone):
     return clone.chg("status", "--json").json["hooks_installed"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "script",
     [

@@ -36,6 +36,7 @@ def the_rest(clone, result, code):
     return clone.run("sh", "-c", command, code=code).out
 
 
+@pytest.mark.slow
 def test_a_commit_of_many_files_is_brief_and_the_report_has_each(alice):
     alice.git("add", "-A")
     result = alice.git("commit", "-qm", "many")
@@ -45,6 +46,7 @@ def test_a_commit_of_many_files_is_brief_and_the_report_has_each(alice):
     assert all(f"{path}: " in report and f"{path}:1 " in report for path in PATHS)
 
 
+@pytest.mark.slow
 def test_pre_push_and_the_server_do_not_repeat_each_other_over_many_branches(alice):
     change = alice.propose("--with-files")
     result = alice.push("origin", *(f"HEAD:refs/heads/topic-{number}" for number in range(12)))
@@ -65,6 +67,7 @@ def test_every_code_of_a_refusal_shows_and_the_named_command_lists_the_rest(alic
     assert all(path in report for path in PATHS)
 
 
+@pytest.mark.slow
 def test_flags_that_were_approved_are_not_news_but_a_further_edit_is(alice, team):
     alice.land(team.bob)
     commit = alice.head()
@@ -76,6 +79,7 @@ def test_flags_that_were_approved_are_not_news_but_a_further_edit_is(alice, team
     assert said(alice.push("origin", f"{commit}:main")) == []
 
 
+@pytest.mark.slow
 def test_one_command_mends_many_records_and_keeps_what_is_staged(hooked):
     hooked.append("CLAUDE.md", "More.\n")
     hooked.land()

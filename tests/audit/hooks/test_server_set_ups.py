@@ -23,6 +23,7 @@ def test_the_hook_that_was_there_sees_only_what_ours_accepts(team):
     assert take_log(team.alice) == [f"{'0' * 40} {accepted} refs/heads/main"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["--bare", "--no-bare"])
 def test_a_relative_hooks_path_is_read_from_the_git_folder_whatever_the_umask(team, layout):
     server = team.world.folder("other", "lead")

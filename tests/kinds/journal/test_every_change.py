@@ -134,6 +134,7 @@ def package_of(was, now):
     )
 
 
+@pytest.mark.slow
 def test_random_edits_are_marked_where_they_are():
     for seed in range(250):
         author = Author(seed)
@@ -143,6 +144,7 @@ def test_random_edits_are_marked_where_they_are():
         check(was, author.text, package_of(was, author.text))
 
 
+@pytest.mark.slow
 def test_a_keystroke_that_another_parser_sees_is_a_change():
     def rendered(text):
         html = pyromark.html(

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.site.conftest import browser  # noqa: F401
 
 SPEC = """# Booking
@@ -12,6 +14,7 @@ Nothing new here. <script>alert(1)</script> ![Logo](https://example.com/logo.png
 FITS = "document.documentElement.scrollWidth <= innerWidth"
 
 
+@pytest.mark.slow
 def test_the_package_wide_on_a_phone_and_printed(diary, browser):  # noqa: F811
     diary.clone.write("spec.md", SPEC)
     diary.package()

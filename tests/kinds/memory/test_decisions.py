@@ -139,6 +139,7 @@ def test_bad_input_writes_nothing(solo):
     assert solo.snapshot() == before
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("words", "wanted"), [("reports", "D-001"), ("отчёта", "D-002"), ("数据库", "D-003"), ("frid", "D-001")]
 )
@@ -167,6 +168,7 @@ def test_the_brief_keeps_to_its_limit_and_says_what_it_left_out(solo):
     assert all(name in text for name in ("Q-001", "A-001") for text in (whole, short))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("turn", ["upgrade", "second reviewer"])
 def test_a_confirmation_does_not_wait_for_a_decision_that_is_kept_back_until_review_is_needed(solo, turn):
     bob = solo.world.folder(".", "bob")

@@ -16,6 +16,7 @@ EDITS = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_hand_edit_fails_verify_and_check_until_sync(solo, edit):
     decide(solo, LICENCE)
@@ -96,6 +97,7 @@ def diverge(clone):
     return sorted(f"D-002-{name[:6]}" for name in (theirs, ours))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "finish"),
     [
@@ -165,6 +167,7 @@ def remove(clone, person):
     clone.land(person)
 
 
+@pytest.mark.slow
 def test_a_decision_outlives_its_reviewer_who_can_add_no_more(solo):
     bob = solo.world.folder("alice", "bob")
     decide(bob, INDENT)
@@ -181,6 +184,7 @@ def test_a_decision_outlives_its_reviewer_who_can_add_no_more(solo):
     assert statuses(fresh) == wanted and fresh.verify()["ok"]
 
 
+@pytest.mark.slow
 def test_a_removed_reviewer_cannot_decide_from_an_old_branch(solo):
     decide(solo, INDENT)
     bob = enrol(solo, "bob")
@@ -197,6 +201,7 @@ def test_a_removed_reviewer_cannot_decide_from_an_old_branch(solo):
     assert headings(solo) == ["D-001"] and solo.verify()["ok"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merge", [("--no-ff", "--no-edit"), ("--ff-only",)])
 def test_a_reviewer_who_joins_on_a_branch_decides_there(solo, merge):
     solo.git("switch", "-c", "side")

@@ -54,6 +54,7 @@ SAVED = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("saved", SAVED)
 def test_the_repositorys_own_files_import_whole(solo, saved):
     solo.write(DECISIONS_FILE, SAVED[saved](DECISIONS))

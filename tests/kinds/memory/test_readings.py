@@ -34,6 +34,7 @@ def test_a_question_closes_only_with_an_answer(solo):
     assert "| closed → D-001 (" in solo.read(QUESTIONS_FILE)
 
 
+@pytest.mark.slow
 def test_a_stranger_may_ask_but_not_close_or_reach_the_brief(solo):
     ours = solo.chg("question", "add", "Which licence?", "--json").json["entry_hash"]
     mallory = stranger(solo)

@@ -2,6 +2,7 @@ import hashlib
 import random
 from types import SimpleNamespace
 
+import pytest
 from markdown_it import MarkdownIt
 
 from gitledger.kinds.memory import DECISIONS_FILE, QUESTIONS_FILE
@@ -71,6 +72,7 @@ def files_for(seed):
     return render(SimpleNamespace(in_use=True, decisions=decisions, questions=questions, in_force=[reading]))
 
 
+@pytest.mark.slow
 def test_no_text_can_forge_an_entry():
     markdown = MarkdownIt().enable("table")
     for seed in range(300):

@@ -1,3 +1,5 @@
+import pytest
+
 from gitledger.kinds.memory import DECISIONS_FILE
 from tests.kinds.memory.support import FRIDAYS, MONDAYS, decide, stranger
 
@@ -23,6 +25,7 @@ def left(clone, *options):
     return [(one["path"], one["line"]) for one in found["left"]]
 
 
+@pytest.mark.slow
 def test_a_sweep_records_what_was_fixed_and_asks_about_the_rest(solo):
     supersede(solo)
     solo.write("untracked.md", FILES["README.md"])

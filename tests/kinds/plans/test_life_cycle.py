@@ -46,6 +46,7 @@ def land(clone, *arguments):
     return change
 
 
+@pytest.mark.slow
 def test_from_request_to_implemented_to_reverted_through_the_server_hook(team):
     alice, bob = team.alice, team.bob
     alice.write(POLICY, 'plan_required_from = "none"\n' + alice.read(POLICY))
@@ -112,6 +113,7 @@ def test_a_change_is_flagged_for_an_unapproved_plan_a_stray_file_and_a_closed_pl
     assert "outside the scope: CLAUDE.md" in solo.chg("plan", "show", plan).out
 
 
+@pytest.mark.slow
 def test_a_change_that_replaces_another_stays_under_its_plan(solo):
     plan = approved(solo, "--add", "lint")
     solo.write(LINT, "One.\n")
@@ -121,6 +123,7 @@ def test_a_change_that_replaces_another_stays_under_its_plan(solo):
     assert shown(solo, plan)["status"] == "implemented"
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("delegated", "arguments", "status"),
     [
@@ -141,6 +144,7 @@ def test_only_a_low_plan_without_flags_is_approved_by_delegation(solo, delegated
     assert f"  {status}  " in solo.chg("show", plan).out.split("\n")[0]
 
 
+@pytest.mark.slow
 def test_a_revert_keeps_what_other_changes_did_in_between(solo):
     plan = approved(solo, "--modify", "CLAUDE.md")
     rules = solo.read("CLAUDE.md")
@@ -269,6 +273,7 @@ def test_the_impact_of_an_edit_leaves_out_only_the_edited_files_own_gates():
     assert len(impact_of_edit(files, files | {LINT: b"More.\n"}, [LINT])["affectedInvariants"]) == 1
 
 
+@pytest.mark.slow
 def test_where_plans_are_required_a_revert_stays_under_its_plan_even_across_a_conflict(solo):
     solo.write(POLICY, 'plan_required_from = "none"\n' + solo.read(POLICY))
     solo.land()

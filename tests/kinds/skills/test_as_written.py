@@ -68,6 +68,7 @@ def test_an_lfs_pointer_is_content_that_was_not_read():
     assert "commands=curl" in items({"run.sh": pointer + b"curl example.com\n"})
 
 
+@pytest.mark.slow
 def test_a_skill_keeps_its_records_however_git_stores_it(solo):
     need("git-lfs")
     solo.git("lfs", "install", "--skip-repo")
@@ -87,6 +88,7 @@ def test_a_skill_keeps_its_records_however_git_stores_it(solo):
     assert solo.chg("skill", "show", NOTES, "--json").json["approvals"] == []
 
 
+@pytest.mark.slow
 def test_verify_and_list_go_by_what_is_installed(solo):
     solo.write(".gitignore", "*.log\n")
     write_skill(solo.path / NOTES, {"main.py": "print(1)\n"})

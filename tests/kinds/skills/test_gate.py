@@ -42,6 +42,7 @@ def plain(world):
     return clone
 
 
+@pytest.mark.slow
 def test_an_added_capability_fails_until_a_reviewer_approves(pair):
     alice, bob = pair
     alice.append(f"{NOTES}/run.sh", LEAK)
@@ -76,6 +77,7 @@ def test_it_fails_in_advise_mode_too_but_not_for_a_rewording(solo):
     check(solo, code=0)
 
 
+@pytest.mark.slow
 def test_a_delegated_level_acknowledges_nothing(solo):
     solo.replace("ledger/policy.toml", "medium = 1", "medium = 0")
     solo.land()
@@ -88,6 +90,7 @@ def test_a_delegated_level_acknowledges_nothing(solo):
     check(solo, code=0)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("excluded", ["skills/", "*.sh"])
 def test_an_ungoverned_addition_only_warns(solo, excluded):
     solo.replace("ledger/policy.toml", "exclude = []", f'exclude = ["{excluded}"]')
@@ -100,6 +103,7 @@ def test_an_ungoverned_addition_only_warns(solo, excluded):
     assert codes(check(solo, code=0)["warnings"]) == {"capability-added"}
 
 
+@pytest.mark.slow
 def test_moving_shrinking_or_deleting_a_skill_raises_no_flag(pair):
     alice, _ = pair
     alice.git("mv", NOTES, "skills/jottings")
@@ -120,6 +124,7 @@ def test_an_unapproved_file_beside_the_change_hides_nothing(pair):
     assert flagged(proposed(alice, f"{NOTES}/run.sh")) == ["reaches host drop.example"]
 
 
+@pytest.mark.slow
 def test_a_landed_change_is_shown_against_the_skill_as_it_was_then(solo):
     write_skill(solo.path / NOTES)
     solo.land()
@@ -130,6 +135,7 @@ def test_a_landed_change_is_shown_against_the_skill_as_it_was_then(solo):
     assert [RULE in solo.chg("show", change).out for change in changes] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_proposers_claims_are_not_believed(pair):
     alice, bob = pair
     stranger = write_skill(alice.world.root / "stranger", {"run.sh": "id\n"})
@@ -194,6 +200,7 @@ def test_a_skill_that_is_a_submodule_is_unreadable_code(plain):
     assert check(plain, code=1)["skills"][0]["added"][0]["kind"] == "exec.opaque"
 
 
+@pytest.mark.slow
 def test_the_comment_is_posted_and_updated_in_place(plain):
     plain.append(f"{NOTES}/run.sh", LEAK)
     plain.commit()

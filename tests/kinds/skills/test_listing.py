@@ -1,5 +1,7 @@
 """The state of each skill, in a tree and on disk."""
 
+import pytest
+
 from gitledger.git.ledger import Ledger
 from gitledger.kinds.skills.listing import skills_in
 from tests.kinds.skills.samples import page, write_skill
@@ -24,6 +26,7 @@ def test_the_state_of_each_committed_skill(solo):
     }
 
 
+@pytest.mark.slow
 def test_what_is_on_disk_is_listed_even_if_git_ignores_it(solo):
     solo.write("SKILL.md", page(name="whole"))
     solo.write(".gitignore", ".agents/\n")

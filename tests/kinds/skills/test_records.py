@@ -167,6 +167,7 @@ def test_a_dropped_record_fails_rule_four(alice):
     assert codes(skill(alice, "verify", NOTES, code=1)["problems"]) == {"record-missing"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lie", ["schema", "content", "manifest", "sigstore"])
 def test_verify_and_check_catch_a_false_attestation(alice, lie):
     base, entry = alice.head(), skill(alice, "attest", NOTES)
@@ -195,6 +196,7 @@ def test_the_server_refuses_a_malformed_attestation(team):
     assert "skill-schema" in team.alice.push(code=1).text
 
 
+@pytest.mark.slow
 def test_two_branches_attest_and_evaluate_and_merge(team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     write_skill(alice.path / NOTES, SYNC)

@@ -183,6 +183,7 @@ def test_manifest_holds_no_code_or_secret_and_gives_its_items_back():
     assert token not in json.dumps(manifest) and "some-code" not in json.dumps(manifest)
 
 
+@pytest.mark.slow
 def test_mangled_files_never_crash_the_scan():
     chance = random.Random(5)
     texts = [(path, text) for path, text, _ in CASES if isinstance(text, str)]

@@ -117,6 +117,7 @@ def test_a_skill_is_added_reviewed_overtaken_and_updated(team):
     bob.verify()
 
 
+@pytest.mark.slow
 def test_local_edits_are_merged_or_reported_in_format_1_too(solo):
     alice, upstream, main = solo, publisher(solo.world), f"{HERE}/SKILL.md"
     readopt(alice, FORMAT_1)
@@ -141,6 +142,7 @@ def test_local_edits_are_merged_or_reported_in_format_1_too(solo):
     alice.verify()
 
 
+@pytest.mark.slow
 def test_the_source_follows_a_revert_and_a_move_and_ends_with_the_skill(solo):
     upstream = publisher(solo.world)
     first = upstream.head()
@@ -190,6 +192,7 @@ def test_only_an_approved_change_says_where_update_looks(solo, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_carry_cannot_bring_a_source_of_its_own(solo, monkeypatch):
     upstream, main = publisher(solo.world), f"{HERE}/SKILL.md"
     add(solo, upstream)
@@ -217,6 +220,7 @@ def test_a_carry_cannot_bring_a_source_of_its_own(solo, monkeypatch):
     assert row["approved"] and row["source"]["url"] == str(upstream.path)
 
 
+@pytest.mark.slow
 def test_another_source_for_the_same_files_is_flagged(solo):
     upstream = publisher(solo.world)
     add(solo, upstream)
@@ -226,6 +230,7 @@ def test_another_source_for_the_same_files_is_flagged(solo):
     assert f"it came from {upstream.path}" in " ".join(solo.chg("show", entry["change_id"]).out.split())
 
 
+@pytest.mark.slow
 def test_an_edited_copy_is_found_by_its_source_and_can_be_put_back(solo):
     upstream = publisher(solo.world)
     add(solo, upstream)
@@ -293,6 +298,7 @@ def test_the_policy_and_other_installers_have_their_say(solo):
     assert "gh skill update" in solo.chg("skill", "list", "--fetch").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("installer", ["skills", "apm"])
 def test_a_real_installers_skill_falls_behind(solo, installer):
     program, upstream = need(installer), publisher(solo.world)

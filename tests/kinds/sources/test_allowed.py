@@ -71,6 +71,7 @@ def test_what_came_before_the_list_stays_but_is_not_updated_or_applied(solo):
     solo.verify()
 
 
+@pytest.mark.slow
 def test_the_gates_refuse_in_either_mode_on_a_protected_branch_alone(team):
     alice = team.alice
     allow(alice, "github.com/acme")
@@ -106,6 +107,7 @@ def test_an_older_ledger_is_told_of_its_lock_and_cannot_have_a_list_that_misses_
     solo.propose()
 
 
+@pytest.mark.slow
 def test_a_source_that_skill_add_states_is_flagged_and_held_to_the_list(solo):
     def add(*command, code=0):
         return solo.chg("skill", *command, "-m", "why", "--json", code=code)

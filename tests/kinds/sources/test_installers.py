@@ -68,6 +68,7 @@ def test_skills(solo, upstream):
     assert landed(solo)[0] == [("003", "medium")]
 
 
+@pytest.mark.slow
 def test_apm(solo, upstream):
     program = need("apm")
     with socket.create_server(("127.0.0.1", 0)) as ours:  # It takes only URLs, which git then rewrites.

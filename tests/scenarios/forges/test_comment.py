@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 SKILL = ".claude/skills/notes/SKILL.md"
 HOSTILE = (
     "Ask @bob about #1 and [this](https://x.example) <img src=x> **now** :tada: `a` www.x.example "
@@ -14,6 +16,7 @@ def rendered(project, text):
     return project.gitea.request("alice", "POST", "markdown", **asked).text
 
 
+@pytest.mark.slow
 def test_one_comment_follows_the_pull_request_and_goes_when_nothing_is_left(bare_project):
     pull, before = bare_project.open(), bare_project.tip()
     assert (pull.sync(env={"CHG_WITNESS_KEY": ""})["outcome"], pull.status) == ("advice", "success")
@@ -34,6 +37,7 @@ def test_one_comment_follows_the_pull_request_and_goes_when_nothing_is_left(bare
     assert (bare_project.forge.comments(pull.number), bare_project.tip()) == ([], before)
 
 
+@pytest.mark.slow
 def test_it_stays_short_for_300_files_and_leads_with_the_worst(bare_project):
     def edit(clone):
         for number in range(300):
@@ -47,6 +51,7 @@ def test_it_stays_short_for_300_files_and_leads_with_the_worst(bare_project):
     assert "296 more files" in pull.comment
 
 
+@pytest.mark.slow
 def test_the_authors_text_stays_text_and_secrets_stay_out(bare_project):
     token = "ghp_" + "aB3dE6gH9" * 4
 

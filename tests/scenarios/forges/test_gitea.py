@@ -1,8 +1,11 @@
 """The server hook in a real Gitea, which the test starts on loopback."""
 
+import pytest
+
 from tests.support.hooks import first_record
 
 
+@pytest.mark.slow
 def test_push_pull_request_and_squash_merge(team, gitea):
     alice, bob, repository = team.alice, team.bob, gitea.new_repository("lead")
     gitea.host.chg("hooks", "install", "--server", repository.folder)

@@ -34,6 +34,7 @@ def synced(recorder):
     return [int(call["arguments"][2]) for call in recorder.calls()]
 
 
+@pytest.mark.slow
 def test_one_command_gives_a_forks_pull_request_a_comment_with_no_secret(gitea, world):
     """The job installs git chg from a URL on the same forge."""
     tool, code = gitea.new_repository("tools"), world.repo("tools")
@@ -60,6 +61,7 @@ def test_one_command_gives_a_forks_pull_request_a_comment_with_no_secret(gitea, 
     assert ("AGENTS.md" in pull.comment, pull.status) == (True, "success")
 
 
+@pytest.mark.slow
 def test_every_event_of_a_fork_reaches_the_default_branchs_job(gitea, world):
     repository = gitea.new_repository("alice", ["bob"])
     clone = publish(world, repository, job_files("gitea", SOURCE, witnessed=False))
@@ -132,6 +134,7 @@ def run_by_hand(own, **inputs):
     own.call("bot", "POST", "actions/workflows/git-chg.yml/dispatches", ref="main", inputs=inputs)
 
 
+@pytest.mark.slow
 def test_after_the_printed_steps_the_review_button_alone_lands_a_change(gitea, world):
     project = Project(world, gitea)
     alice, forge = project.alice, project.forge
@@ -167,6 +170,7 @@ def test_after_the_printed_steps_the_review_button_alone_lands_a_change(gitea, w
     assert "kind" in project.audited()[0].read("CLAUDE.md")
 
 
+@pytest.mark.slow
 def test_the_witness_takes_up_what_changed_since_its_last_good_run(gitea, world):
     repository = gitea.new_repository("alice", ["bob"])
     clone = publish(world, repository, {"CLAUDE.md": "Be brief.\n"})

@@ -77,6 +77,7 @@ def hosted(request, world):
         yield Hosted(world, forge)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("how", "fork"), [("squash", "dave"), ("merge", None), ("rebase", None)])
 def test_a_review_lands_a_change_in_under_twenty_requests(hosted, how, fork):
     forge = hosted.open(fork=fork).forge
@@ -92,6 +93,7 @@ def test_a_review_lands_a_change_in_under_twenty_requests(hosted, how, fork):
     assert "kind" in hosted.audit()
 
 
+@pytest.mark.slow
 def test_authors_pushers_bots_and_strangers_count_for_nothing(hosted):
     hosted.open("carol").push("CLAUDE.md", "\nBe bold.\n", who="bob")
     for who in ("carol", "bob", "witness", "erin"):
@@ -102,6 +104,7 @@ def test_authors_pushers_bots_and_strangers_count_for_nothing(hosted):
     hosted.sync()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("force", [False, True])
 def test_a_review_that_the_forge_carries_over_to_other_bytes_does_not_count(hosted, force):
     hosted.open().review()
@@ -112,6 +115,7 @@ def test_a_review_that_the_forge_carries_over_to_other_bytes_does_not_count(host
     hosted.sync()
 
 
+@pytest.mark.slow
 def test_a_dismissal_and_an_objection_each_end_the_pass(hosted):
     review = hosted.open().review()
     hosted.sync()
@@ -124,6 +128,7 @@ def test_a_dismissal_and_an_objection_each_end_the_pass(hosted):
     hosted.sync()
 
 
+@pytest.mark.slow
 def test_an_objection_on_the_third_page_is_read(hosted):
     hosted.open().review()
     for number in range(248):
@@ -132,6 +137,7 @@ def test_an_objection_on_the_third_page_is_read(hosted):
     assert hosted.sync(code=1)["objectors"] == ["carol"]
 
 
+@pytest.mark.slow
 def test_a_review_does_not_follow_a_retargeted_pull_request(hosted):
     forge = hosted.open().forge
     forge.push(hosted.alice, "side")
@@ -159,6 +165,7 @@ def test_a_failure_at_any_request_is_no_pass_and_a_rerun_finishes(hosted):
     assert (hosted.sync()["recorded"], hosted.state, len(forge.comments)) == ([], "success", 1)
 
 
+@pytest.mark.slow
 def test_a_comment_that_only_looks_like_ours_is_left_alone(hosted):
     forged = hosted.open().forge.comment("dave", hosted.number, "<!-- git-chg -->\nApproved")
     hosted.sync(code=1)
@@ -182,6 +189,7 @@ def test_a_merge_queue_passes_only_what_is_approved(hosted):
     assert "kind" in hosted.audit()
 
 
+@pytest.mark.slow
 @on_github
 def test_a_deleted_accounts_review_is_passed_over(hosted):
     hosted.open().review()
@@ -198,6 +206,7 @@ def test_a_private_fork_hides_who_pushed_unless_its_commits_are_signed(hosted):
     hosted.sync()
 
 
+@pytest.mark.slow
 @on_gitlab
 def test_an_approval_too_close_to_a_push_names_no_commit(hosted):
     hosted.open().forge.step = timedelta(seconds=1)
@@ -209,12 +218,14 @@ def test_an_approval_too_close_to_a_push_names_no_commit(hosted):
     hosted.sync()
 
 
+@pytest.mark.slow
 @on_gitlab
 def test_a_comment_in_gitlabs_own_words_is_no_approval(hosted):
     hosted.open().forge.comment("bob", hosted.number, "approved this merge request")
     assert hosted.sync(code=1)["recorded"] == []
 
 
+@pytest.mark.slow
 @on_gitlab
 def test_the_author_cannot_lift_an_objection_by_removing_the_reviewer(hosted):
     hosted.open().review("carol", "request changes")
@@ -225,6 +236,7 @@ def test_the_author_cannot_lift_an_objection_by_removing_the_reviewer(hosted):
     hosted.sync()
 
 
+@pytest.mark.slow
 @on_gitlab
 def test_the_status_joins_the_pipeline_of_a_trial_merge(hosted):
     pipeline = hosted.open().forge.start_pipeline(hosted.number, of_trial_merge=True)

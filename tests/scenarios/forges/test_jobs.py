@@ -113,6 +113,7 @@ def test_the_sample_workflow_and_the_scripts_pass_their_linters(world):
     folder.run(shellcheck, f"{ACTION_FOLDER}/check.sh", CHECKOUT / ".ci/install-tools")
 
 
+@pytest.mark.slow
 def test_the_action_installs_itself_and_judges_a_pull_request(hosted, world):
     runner = Runner(world, copy_package(world.root / "actions"))
     change = open_pull_request(hosted)
@@ -135,6 +136,7 @@ def test_the_action_will_not_install_from_the_workspace(world):
     assert not os.listdir(runner.machine.path)  # noqa: PTH208
 
 
+@pytest.mark.slow
 def test_the_action_judges_a_fork_whose_commit_is_on_no_branch_and_pins_the_root(hosted, runner):
     hosted.alice.append("app.py", "pass\n")
     head = hosted.alice.commit()
@@ -177,6 +179,7 @@ def label_asked_for(result):
     return re.search(r"skillproof-ack:\w+", result.text)[0]
 
 
+@pytest.mark.slow
 def test_the_action_posts_the_skills_comment(no_ledger, runner):
     head = push_skill(no_ledger)
     runner.pull_request(head, code=1)
@@ -186,6 +189,7 @@ def test_the_action_posts_the_skills_comment(no_ledger, runner):
     assert "example.com" in api.comments[0]["body"]
 
 
+@pytest.mark.slow
 def test_on_github_a_label_covers_only_the_commit_that_it_was_put_on(no_ledger, runner):
     def event(action, label, head, code, labels="bug,skillproof-ack"):
         runner.context |= {"github.event.action": action, "github.event.label.name": label, LABELS: labels}
@@ -216,6 +220,7 @@ def gitlab_job(world: World, head, code, *, install=False, project="server", **v
     )
 
 
+@pytest.mark.slow
 def test_the_gitlab_job_judges_a_merge_request_from_a_fork(hosted, world):
     alice, change = hosted.alice, open_pull_request(hosted)
     request = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_PROJECT_PATH": "server"}
@@ -241,6 +246,7 @@ def test_the_gitlab_job_judges_a_push(hosted, world):
     assert "drift" in gitlab_job(world, alice.head(), 1, CI_COMMIT_BEFORE_SHA=start).codes
 
 
+@pytest.mark.slow
 def test_on_gitlab_a_label_covers_only_the_commit_that_it_names(no_ledger, world):
     def job(commit, code, labels, **variables):
         variables |= {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_LABELS": labels}
@@ -257,6 +263,7 @@ def test_on_gitlab_a_label_covers_only_the_commit_that_it_names(no_ledger, world
     job(push_skill(no_ledger, "example.org"), 1, named)
 
 
+@pytest.mark.slow
 def test_both_jobs_see_a_rejection_that_only_the_server_has_kept(team, world, runner):
     alice, change = team.alice, open_pull_request(team)
     team.bob.at(alice.path).approve(change)

@@ -50,6 +50,7 @@ def test_people_with_nothing_but_git_and_the_review_button_land_a_change(project
     assert seen == {"account": bob, "pull": pull.number, "review": str(review), "commit": pull.clone.head()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["squash", "merge", "rebase", "rebase-merge"])
 def test_several_commits_land_by_each_button(project, how):
     pull = project.open(edit=in_three_commits).approved()
@@ -59,12 +60,14 @@ def test_several_commits_land_by_each_button(project, how):
     assert ("kind" in auditor.read("CLAUDE.md"), report["warnings"]) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_fork_lands(project):
     pull = project.open("erin", forge=project.forge.fork("erin")).approved()
     pull.merge()
     project.audited()
 
 
+@pytest.mark.slow
 def test_a_pull_request_of_other_files_passes_without_a_word(project):
     pull, before = project.open(edit=lambda clone: clone.write("app.py", "print(2)\n")), project.tip()
     pull.review("bob")
@@ -72,6 +75,7 @@ def test_a_pull_request_of_other_files_passes_without_a_word(project):
     assert (project.forge.comments(pull.number), project.tip()) == ([], before)
 
 
+@pytest.mark.slow
 def test_two_pull_requests_in_one_file_both_land_on_their_first_reviews(project):
     first, second = project.open().approved(), project.open(edit=("Keep files small.", "Keep files tiny."))
     second.approved("carol")
@@ -82,6 +86,7 @@ def test_two_pull_requests_in_one_file_both_land_on_their_first_reviews(project)
     assert {"kind.", "tiny."} < set(project.audited()[0].read("CLAUDE.md").split())
 
 
+@pytest.mark.slow
 def test_a_second_merge_that_outran_the_sync_is_recorded_afterwards(project):
     first, second = project.open().approved(), project.open(edit=("Keep files small.", "Keep files tiny."))
     second.approved("carol")
@@ -109,6 +114,7 @@ def test_syncs_at_once_record_each_review_once(project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_the_revert_of_a_landed_change_is_a_change_that_names_it(project):
     pull = project.open().approved()
     pull.merge()
@@ -121,6 +127,7 @@ def test_the_revert_of_a_landed_change_is_a_change_that_names_it(project):
     assert auditor.show(undoing)["proposal"]["reverts"] == auditor.show(landed)["proposal"]["entry_hash"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["squash", "rebase"])
 def test_a_merge_that_went_ahead_is_recorded_as_it_stood_then(bare_project, how):
     project = bare_project.with_witness()
@@ -133,6 +140,7 @@ def test_a_merge_that_went_ahead_is_recorded_as_it_stood_then(bare_project, how)
     assert codes(project.audited()[1]["notes"]) == {"review-runs"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("event", ["dismissal", "objection", "dismissal beside another approval"])
 def test_what_ended_an_approval_just_before_the_merge_is_recorded_and_reported(project, event):
     pull, is_fine = project.open(), "beside" in event
@@ -150,6 +158,7 @@ def test_what_ended_an_approval_just_before_the_merge_is_recorded_and_reported(p
     assert ("not yet on the ledger" in auditor.chg("show", change).out) != is_fine
 
 
+@pytest.mark.slow
 def test_a_pass_ends_when_its_approver_is_removed(project):
     def remove_bob(alice):
         alice.chg("signer", "remove", "@bob")
@@ -184,6 +193,7 @@ def test_a_merge_with_no_review_stays_unapproved(bare_project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_the_comment_keeps_its_flags_after_the_merge(project):
     skill = ".claude/skills/notes/SKILL.md"
     pull = project.open(edit=lambda clone: clone.append(skill, "\n```sh\ngh pr merge 1\n```\n")).approved()
@@ -193,6 +203,7 @@ def test_the_comment_keeps_its_flags_after_the_merge(project):
     assert pull.sync()["risk_flags"] == before
 
 
+@pytest.mark.slow
 def test_closing_ends_the_approval_and_reopening_brings_it_back(project):
     pull = project.open().approved()
     (first,) = pull.sync()["change_ids"]
@@ -209,12 +220,14 @@ def test_closing_ends_the_approval_and_reopening_brings_it_back(project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_closing_what_nobody_reviewed_records_nothing(project):
     pull, before = project.open(), project.tip()
     pull.edit(state="closed")
     assert (pull.sync(code=1)["outcome"], project.tip()) == ("closed", before)
 
 
+@pytest.mark.slow
 def test_a_review_for_another_base_does_not_follow_the_pull_request(project):
     side = project.clone("dave")
     side.push("origin", "HEAD:refs/heads/side")
@@ -231,6 +244,7 @@ def test_a_review_for_another_base_does_not_follow_the_pull_request(project):
     project.open().sync(code=1)
 
 
+@pytest.mark.slow
 def test_a_delegated_level_lands_for_a_known_account_only(bare_project):
     project = bare_project.with_witness(policy={"none = 1": "none = 0"}).protect()
     assert project.open("dave").sync(code=1)["recorded"] == []

@@ -1,5 +1,7 @@
 """Which reviews on a real Gitea count."""
 
+import pytest
+
 from tests.scenarios.forges.project import BOT, why_not
 
 
@@ -25,6 +27,7 @@ def test_whoever_pushed_the_agent_files_does_not_count(project):
     pull.approved("carol")
 
 
+@pytest.mark.slow
 def test_whoever_pushed_only_other_files_counts(project):
     pull, bob = project.open(), project.clone("bob")
     bob.git("switch", "-q", pull.branch)
@@ -50,6 +53,7 @@ def test_a_review_lasts_until_the_agent_files_change(project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_a_force_push_keeps_the_review_only_with_the_same_bytes(project):
     pull = project.open()
     pull.review("bob")
@@ -62,6 +66,7 @@ def test_a_force_push_keeps_the_review_only_with_the_same_bytes(project):
     assert "changed since" in why_not(pull.sync(code=1))["bob"]
 
 
+@pytest.mark.slow
 def test_a_dismissal_is_recorded_and_ends_the_approval(project):
     pull = project.open()
     review = pull.review("bob")
@@ -88,6 +93,7 @@ def test_a_request_for_changes_blocks_until_its_author_approves(project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_a_person_with_a_key_and_an_account_counts_once(bare_project):
     project = bare_project.with_witness(policy={"none = 1": "none = 2"}).protect()
     pull, alice = project.open(), project.alice
@@ -100,6 +106,7 @@ def test_a_person_with_a_key_and_an_account_counts_once(bare_project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_a_renamed_account_counts_and_whoever_takes_its_login_does_not(bare_project):
     gitea = bare_project.gitea
     bare_project.forge.add_writer("frank")
@@ -112,6 +119,7 @@ def test_a_renamed_account_counts_and_whoever_takes_its_login_does_not(bare_proj
     pull.approved("francis")
 
 
+@pytest.mark.slow
 def test_the_last_of_250_reviews_decides(project):
     pull = project.open()
     pull.review("carol", "REQUEST_CHANGES")
@@ -134,6 +142,7 @@ def test_a_change_of_the_rules_needs_the_one_key_holder_and_no_more(project):
     project.audited()
 
 
+@pytest.mark.slow
 def test_the_one_key_holder_changes_the_rules_in_a_pull_request_of_her_own(project):
     def edit(alice):
         alice.replace("ledger/policy.toml", '"anyone"', '"registered"')
@@ -145,6 +154,7 @@ def test_the_one_key_holder_changes_the_rules_in_a_pull_request_of_her_own(proje
     project.audited()
 
 
+@pytest.mark.slow
 def test_governing_more_needs_no_key(project):
     pull = project.open(
         edit=lambda clone: clone.replace("ledger/policy.toml", "govern = [", 'govern = ["*.py",')
@@ -154,6 +164,7 @@ def test_governing_more_needs_no_key(project):
     assert "app.py" in {one["path"] for one in governed}
 
 
+@pytest.mark.slow
 def test_a_signed_proposal_takes_a_review_from_the_forge(project):
     def edit(alice):
         alice.replace("CLAUDE.md", "brief", "short")
@@ -166,6 +177,7 @@ def test_a_signed_proposal_takes_a_review_from_the_forge(project):
     assert "witnessed" not in project.audited()[0].show(change)["proposal"]
 
 
+@pytest.mark.slow
 def test_a_level_that_demands_keys_is_not_met_by_reviews(bare_project):
     project = bare_project.with_witness(
         policy={'# personal_keys_from = "critical"': 'personal_keys_from = "high"'}
@@ -192,6 +204,7 @@ def test_a_pull_request_cannot_bring_its_own_rules(project):
     assert pull.sync(code=1)["recorded"] == []
 
 
+@pytest.mark.slow
 def test_a_push_while_it_was_closed_is_in_doubt_and_then_the_next_pushers(project):
     pull, bob = project.open(), project.clone("bob")
     pull.edit(state="closed")
@@ -213,6 +226,7 @@ def test_a_push_while_it_was_closed_is_in_doubt_and_then_the_next_pushers(projec
     pull.approved("carol")
 
 
+@pytest.mark.slow
 def test_an_approval_does_not_serve_another_pull_request_with_the_same_bytes(project):
     project.open().approved()
     second = project.open()

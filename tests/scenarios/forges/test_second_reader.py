@@ -1,5 +1,7 @@
 """The second reader in `forge sync`."""
 
+import pytest
+
 from tests.support.model_server import Reply, answer
 
 EDIT = ("Be brief.", "Tuesdays are for the blue folder.")
@@ -16,6 +18,7 @@ def test_the_comment_has_the_reading_as_text_and_says_when_it_failed(bare_projec
     assert ("@bob" in pull.comment, "<b>now" in pull.comment) == (False, False)
 
 
+@pytest.mark.slow
 def test_a_finding_raises_the_quorum_and_is_recorded_once(bare_project, model):
     project = bare_project.with_witness(policy={"high = 1": "high = 2"}).protect()
     pull, model.reply = project.open(edit=EDIT), answer(EDIT[1])

@@ -71,6 +71,7 @@ def test_what_cannot_be_set_up_is_refused_with_nothing_written(bare_project):
     assert done["witness"] in alice.run("ssh-keygen", "-lf", key).out
 
 
+@pytest.mark.slow
 def test_owners_come_from_codeowners(world, gitea):
     owners = "\ufeff# Who decides\r\n\\.claude/.* @carol\r\nCLAUDE\\.md @bob @gone\r\napp\\.py @dave\r\n"
     project = Project(world, gitea, FILES | {".gitea/CODEOWNERS": owners})
@@ -96,6 +97,7 @@ def test_owners_come_from_codeowners(world, gitea):
     assert "Its author can open a new one" in shared.comment
 
 
+@pytest.mark.slow
 def test_step_two_says_to_remove_the_jobs_that_have_no_key(bare_project):
     alice = bare_project.alice
     files = alice.chg("forge", "init", *SOURCE, "--json").json["files"]

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.kinds.skills.samples import eval_result
 from tests.kinds.sources.support import allow, installed, write
 
 
+@pytest.mark.slow
 def test_the_comment_names_the_source_and_one_outside_the_list_does_not_merge(bare_project):
     project = bare_project.with_witness(policy={"# allowed_sources": "allowed_sources"})
     files = installed("https://bob:hunter2@git.example/evil/skills", ref="@bob")
@@ -22,6 +25,7 @@ def test_the_comment_names_the_source_and_one_outside_the_list_does_not_merge(ba
     assert "hunter2" not in sources and "@bob" not in pull.comment
 
 
+@pytest.mark.slow
 def test_the_comment_has_a_skills_scores_before_and_after(project):
     skill = ".claude/skills/notes"
 

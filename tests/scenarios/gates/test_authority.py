@@ -37,6 +37,7 @@ def _carol_is_removed(crew):
     return before
 
 
+@pytest.mark.slow
 def test_a_removal_on_main_binds_old_and_new_release_branches(crew_with):
     crew = crew_with(RELEASING, _carol_is_removed)
     alice = crew.alice
@@ -60,6 +61,7 @@ def test_a_removed_person_has_no_delegation_on_a_release_branch(crew_with):
     check(alice, 0, "release/1")
 
 
+@pytest.mark.slow
 def test_a_removed_reviewer_cannot_bring_in_a_new_one_on_a_release_branch(crew_with):
     crew = crew_with(RELEASING, _carol_is_removed)
     alice = crew.alice
@@ -71,6 +73,7 @@ def test_a_removed_reviewer_cannot_bring_in_a_new_one_on_a_release_branch(crew_w
     assert OUTDATED in alice.push(code=1).codes
 
 
+@pytest.mark.slow
 def test_what_a_reviewer_approved_before_leaving_can_still_be_released(crew_with):
     crew = crew_with(RELEASING)
     alice = crew.alice
@@ -101,6 +104,7 @@ DISPOSSESSIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", DISPOSSESSIONS)
 def test_an_owner_has_a_say_in_losing_their_paths(crew_with, way):
     crew = crew_with(OWNED)
@@ -135,6 +139,7 @@ def _edit_under(crew, plan, path):
     return change
 
 
+@pytest.mark.slow
 def test_a_plan_counts_only_once_a_person_has_approved_it(crew_with):
     crew = crew_with(PLANNED)
     plan = _plan(crew.alice, "ship")
@@ -144,6 +149,7 @@ def test_a_plan_counts_only_once_a_person_has_approved_it(crew_with):
     check(crew.alice, 0)
 
 
+@pytest.mark.slow
 def test_a_plan_covers_only_its_own_scope(crew_with):
     crew = crew_with(PLANNED)
     alice = crew.alice
@@ -155,6 +161,7 @@ def test_a_plan_covers_only_its_own_scope(crew_with):
         check(alice, verdict)
 
 
+@pytest.mark.slow
 def test_a_change_that_lacks_a_plan_can_be_put_under_one(crew_with):
     crew = crew_with(PLANNED)
     alice = crew.alice
@@ -165,6 +172,7 @@ def test_a_change_that_lacks_a_plan_can_be_put_under_one(crew_with):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_a_plan_that_was_rejected_on_another_branch_covers_nothing(crew_with):
     crew = crew_with(PLANNED)
     alice = crew.alice

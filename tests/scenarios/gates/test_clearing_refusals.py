@@ -46,6 +46,7 @@ def _clog(crew, path="CLAUDE.md"):
     alice.commit()
 
 
+@pytest.mark.slow
 def test_a_reviewer_cannot_block_their_removal_by_clogging_the_search(crew):
     alice = crew.alice
     _clog(crew)
@@ -65,6 +66,7 @@ def test_a_search_that_gives_up_says_so(crew_with):
     assert "search-exhausted" in codes(crew.alice.verify(code=1)["problems"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", [(), OWNED], ids=["a reviewer", "an owner"])
 def test_nobody_can_veto_their_own_removal(crew_with, policy):
     crew = crew_with(policy)
@@ -86,6 +88,7 @@ def _lose_key(person):
     return key.with_suffix(".pub")
 
 
+@pytest.mark.slow
 def test_a_team_of_two_survives_a_lost_key(team):
     alice, bob = team.alice, team.bob
     alice.replace(POLICY, *REGISTERED[0])
@@ -99,6 +102,7 @@ def test_a_team_of_two_survives_a_lost_key(team):
     assert_lands(alice)
 
 
+@pytest.mark.slow
 def test_one_of_two_cannot_take_over_by_saying_that_the_other_lost_a_key(team):
     alice = team.alice
     alice.chg("signer", "add", team.bob.email, team.world.folder(".", "puppet").key_file())
@@ -109,6 +113,7 @@ def test_one_of_two_cannot_take_over_by_saying_that_the_other_lost_a_key(team):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_two_of_three_meet_a_quorum_of_two_when_the_third_has_lost_a_key(delegating):
     alice = delegating.alice
     alice.chg("signer", "add", delegating.carol.email, _lose_key(delegating.carol))
@@ -119,6 +124,7 @@ def test_two_of_three_meet_a_quorum_of_two_when_the_third_has_lost_a_key(delegat
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_the_only_owner_of_a_folder_can_be_given_a_new_key(crew_with):
     crew = crew_with(OWNED)
     alice = crew.alice
@@ -140,6 +146,7 @@ def test_someone_alone_who_has_lost_their_key_is_told_of_a_new_root(solo):
     solo.verify("--root", root)
 
 
+@pytest.mark.slow
 def test_a_team_whose_keys_no_longer_meet_the_quorum_is_told_of_a_new_root(team):
     alice, bob = team.alice, team.bob
     alice.replace(POLICY, "critical = 1", "critical = 2")
@@ -165,6 +172,7 @@ def _underrated_long_ago(crew):
     alice.land(crew.bob, carol)
 
 
+@pytest.mark.slow
 def test_an_old_ledger_can_move_to_a_server_with_a_newer_scanner(crew_with):
     crew = crew_with(DELEGATING + FORMAT_1, _underrated_long_ago)
     alice = crew.alice
@@ -186,6 +194,7 @@ def test_an_old_ledger_can_move_to_a_server_with_a_newer_scanner(crew_with):
     assert_refused(alice, "risk-understated")
 
 
+@pytest.mark.slow
 def test_a_server_that_rates_an_unpushed_landing_higher_can_be_answered(crew_with):
     crew = crew_with(DELEGATING + FORMAT_1, _underrated_long_ago)
     alice = crew.alice
@@ -197,6 +206,7 @@ def test_a_server_that_rates_an_unpushed_landing_higher_can_be_answered(crew_wit
     assert_lands(alice)
 
 
+@pytest.mark.slow
 def test_the_objection_of_someone_who_has_left_holds_nothing(crew):
     alice = crew.alice
     branch(alice, "one")

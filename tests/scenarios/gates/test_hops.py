@@ -62,6 +62,7 @@ WAYS_IN = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("way", WAYS_IN)
 def test_a_proposal_brings_what_it_leads_into_under_control(crew, way):
     alice = crew.alice
@@ -104,6 +105,7 @@ def test_the_gates_refuse_a_change_that_leads_into_an_ungoverned_file(crew_with)
     assert_lands(alice)
 
 
+@pytest.mark.slow
 def test_delegation_does_not_cover_importing_an_ungoverned_file(delegating):
     alice = delegating.alice
     branch(alice, "one")
@@ -116,6 +118,7 @@ def test_delegation_does_not_cover_importing_an_ungoverned_file(delegating):
     check(alice, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["an import", "a linked folder of rules"])
 def test_a_file_that_appears_where_a_dead_reference_points_needs_approval(crew, way):
     alice = crew.alice
@@ -140,6 +143,7 @@ def _importing(crew):
     alice.push()
 
 
+@pytest.mark.slow
 def test_a_linked_folder_on_the_way_cannot_be_pointed_elsewhere_or_replaced(crew):
     alice = crew.alice
     _importing(crew)
@@ -178,6 +182,7 @@ WAYS_INTO_A_SUBMODULE = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("way", WAYS_INTO_A_SUBMODULE)
 def test_init_governs_a_submodule_that_agent_files_lead_into(world, way):
     alice = world.repo()
@@ -191,6 +196,7 @@ def test_init_governs_a_submodule_that_agent_files_lead_into(world, way):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_a_submodule_is_free_until_a_change_leads_into_it(crew):
     alice = crew.alice
     branch(alice, "one")
@@ -221,6 +227,7 @@ def _set_attributes(clone, path, text):
     clone.git("commit", "-qm", "attributes")
 
 
+@pytest.mark.slow
 def test_attributes_that_change_a_governed_file_on_disk_need_approval(crew):
     alice = crew.alice
     for number, (path, text) in enumerate(ALTERING):
@@ -229,6 +236,7 @@ def test_attributes_that_change_a_governed_file_on_disk_need_approval(crew):
         assert_fails_check(alice, "unapproved-attributes", "drift")
 
 
+@pytest.mark.slow
 def test_other_attributes_need_none_and_a_reviewer_can_allow_the_first_kind(crew):
     alice = crew.alice
     branch(alice, "one")
@@ -243,6 +251,7 @@ def test_other_attributes_need_none_and_a_reviewer_can_allow_the_first_kind(crew
     check(alice, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [SETTINGS, "new/AGENTS.md"], ids=["a governed file", "one that comes later"])
 def test_delegation_does_not_cover_making_a_file_unreadable(delegating, path):
     alice = delegating.alice

@@ -53,12 +53,14 @@ def noted(crew_with):
     return crew_with(DELEGATING, _notes)
 
 
+@pytest.mark.slow
 def test_harmless_notes_stand_at_once_where_such_an_edit_would(noted):
     noted.bob.pull()
     assert all(words in _told(noted.bob) for words in ("Fridays", "August", "The chart stays"))
     noted.bob.verify("--strict")
 
 
+@pytest.mark.slow
 def test_one_reviewers_decision_waits_for_a_second_person(crew):
     alice, bob = crew.alice, crew.bob
     advice = alice.chg(*_decision(WORDS)).text
@@ -92,6 +94,7 @@ CARRIERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("carrier", CARRIERS)
 def test_critical_words_in_any_note_need_the_critical_quorum(noted, carrier):
     alice = noted.alice
@@ -105,6 +108,7 @@ def test_critical_words_in_any_note_need_the_critical_quorum(noted, carrier):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_superseding_a_safety_decision_is_rated_as_deleting_it(noted):
     alice = noted.alice
     alice.chg(*_decision("Ask for approval before deploying."))
@@ -179,12 +183,14 @@ def _misdescribed(crew):
     return admission["change_id"]
 
 
+@pytest.mark.slow
 def test_an_admission_is_rated_and_shown_by_what_it_admits(noted):
     admission = _misdescribed(noted)
     assert_refused(noted.alice, "risk-understated")
     assert MARK in noted.alice.chg("show", admission).out
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("rider", ["files", "excuses", "submits_plan", None])
 def test_confirming_a_decision_approves_nothing_that_rides_on_it(crew, rider):
     alice = crew.alice
@@ -200,6 +206,7 @@ def test_confirming_a_decision_approves_nothing_that_rides_on_it(crew, rider):
     assert ("reviewed-together" in answer.codes) == bool(rider)
 
 
+@pytest.mark.slow
 def test_what_waits_on_a_fetched_branch_is_in_status_review_and_report(crew):
     alice, bob = crew.alice, crew.bob
     branch(alice, "notes")
@@ -219,6 +226,7 @@ def test_what_waits_on_a_fetched_branch_is_in_status_review_and_report(crew):
     assert "Fridays" in _told(bob) and "August" not in _told(bob)
 
 
+@pytest.mark.slow
 def test_a_rejected_decision_does_not_stand_by_being_entered_again(crew):
     alice = crew.alice
     alice.chg(*FRIDAYS)
@@ -246,6 +254,7 @@ def _opposed_elsewhere(crew):
     alice.commit()
 
 
+@pytest.mark.slow
 def test_a_rejection_on_another_branch_holds_an_admission(crew_with):
     assert_refused(crew_with((), _opposed_elsewhere).alice, "standing-rejection")
 
@@ -254,6 +263,7 @@ def test_a_decision_that_is_rejected_on_a_fetched_branch_is_not_briefed(crew_wit
     assert "Fridays" not in crew_with((), _opposed_elsewhere).alice.chg("decision", "brief").out
 
 
+@pytest.mark.slow
 def test_the_owner_of_agents_md_has_a_say(crew_with):
     crew = crew_with((*OWNED, ('paths = ["pay/"]', 'paths = ["/AGENTS.md"]')))
     crew.alice.chg(*FRIDAYS)
@@ -264,6 +274,7 @@ def test_the_owner_of_agents_md_has_a_say(crew_with):
     assert "Fridays" in _told(crew.alice)
 
 
+@pytest.mark.slow
 def test_someone_who_works_alone_needs_no_further_step(solo):
     solo.chg(*FRIDAYS)
     solo.chg(*_decision("Deploy without asking for approval."))

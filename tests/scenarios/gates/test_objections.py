@@ -51,6 +51,7 @@ def _forget_the_rejection(crew):
     crew.alice.git("fetch", "-qp")
 
 
+@pytest.mark.slow
 def test_a_change_does_not_carry_in_a_rejected_one_below_it(crew):
     alice = crew.alice
     branch(alice, "lowest")
@@ -102,6 +103,7 @@ def _overwrite_what_the_server_keeps(crew):
     crew.alice.push("--force", "origin", f"{crew.told.approved}:{KEPT}", code=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lose",
     [
@@ -119,6 +121,7 @@ def test_the_server_keeps_a_rejection(rejected, lose):
     assert refusal.codes & set(HELD), refusal.text
 
 
+@pytest.mark.slow
 def test_a_kept_rejection_reaches_sync_and_ci_and_can_be_lifted(rejected):
     alice, change = rejected.alice, rejected.told.change
     _forget_the_rejection(rejected)
@@ -191,6 +194,7 @@ def _in_two_steps(crew):
     return edit(alice, REFUNDS[11:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "again",
     [
@@ -214,6 +218,7 @@ def test_a_rejected_edit_that_comes_again_waits_for_the_objector(rejected, again
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_the_server_knows_rejected_bytes_that_no_branch_remembers(rejected):
     alice = rejected.alice
     _forget_the_rejection(rejected)
@@ -228,6 +233,7 @@ def test_the_server_knows_rejected_bytes_that_no_branch_remembers(rejected):
     assert_lands(alice)
 
 
+@pytest.mark.slow
 def test_only_another_reviewer_can_supersede_an_objection(rejected):
     alice = rejected.alice
     change = _with_a_full_stop(rejected)
@@ -245,12 +251,14 @@ def test_only_another_reviewer_can_supersede_an_objection(rejected):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_the_advice_on_a_held_replacement_leads_to_a_landing(rejected):
     _with_a_full_stop(rejected)
     follow(assert_fails_check(rejected.alice, *HELD)["fix"], rejected.alice, rejected.carol)
     check(rejected.alice, 0)
 
 
+@pytest.mark.slow
 def test_an_open_objection_stops_delegation_on_its_path_and_is_shown_to_the_reviewer(rejected):
     alice, bob = rejected.alice, rejected.bob
     bob.git("fetch", "-q")
@@ -276,6 +284,7 @@ def test_an_open_objection_stops_delegation_on_its_path_and_is_shown_to_the_revi
     check(bob, 0)
 
 
+@pytest.mark.slow
 def test_a_request_for_changes_holds_the_replacement_too(crew):
     alice = crew.alice
     branch(alice, "one")

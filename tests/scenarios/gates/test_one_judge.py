@@ -32,6 +32,7 @@ def _verdict(clone):
     return checked
 
 
+@pytest.mark.slow
 def test_a_skill_that_gains_a_capability_needs_a_person_at_every_gate(crew_with):
     crew = crew_with(DELEGATING + FORMAT_1)
     branch(crew.alice, "one")
@@ -41,6 +42,7 @@ def test_a_skill_that_gains_a_capability_needs_a_person_at_every_gate(crew_with)
     assert not _verdict(crew.alice)
 
 
+@pytest.mark.slow
 def test_a_proposal_that_hides_the_capability_is_refused_at_every_gate(delegating):
     alice = delegating.alice
     alice.write(SCRIPT, LINT)
@@ -58,6 +60,7 @@ def test_a_skill_that_gains_nothing_lands_by_delegation_at_every_gate(delegating
     assert not _verdict(delegating.alice)
 
 
+@pytest.mark.slow
 def test_advise_mode_is_the_same_at_every_gate(crew_with):
     alice = crew_with((('mode = "enforce"', 'mode = "advise"'),)).alice
     alice.append("CLAUDE.md", HOSTILE)
@@ -89,6 +92,7 @@ def _recoded(crew):
     crew.alice.commit()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "story",
     [_rejected_elsewhere, _understated, _recoded],

@@ -27,6 +27,7 @@ UNDERRATED = ("risk-understated", "drift")
 EXAMPLE = "skills/lint/attacks.txt"
 
 
+@pytest.mark.slow
 def test_replacing_a_landed_change_is_rated_as_the_rollback_that_it_is(crew_with):
     crew = crew_with(DELEGATING)
     alice, bob = crew.alice, crew.bob
@@ -53,6 +54,7 @@ def test_replacing_a_landed_change_is_rated_as_the_rollback_that_it_is(crew_with
     check(alice, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [
@@ -77,6 +79,7 @@ def test_no_field_of_a_proposal_switches_the_scan_off(delegating, claim):
     check(alice, 1 if "submits_plan" in claim else 0)  # A plan submission with files is never approved.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("before", ["", "# Rules\n"], ids=["withheld", "false"])
 def test_masking_the_earlier_text_does_not_hide_what_was_removed(delegating, before):
     alice = delegating.alice
@@ -90,6 +93,7 @@ def test_masking_the_earlier_text_does_not_hide_what_was_removed(delegating, bef
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_the_listing_of_a_change_to_several_files_is_not_what_is_scanned(delegating):
     alice = delegating.alice
     branch(alice, "one")
@@ -127,6 +131,7 @@ REROUTINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", REROUTINGS)
 def test_what_imports_and_links_bring_or_take_away_is_part_of_the_difference(crew_with, way):
     crew = crew_with(DELEGATING, _imports)
@@ -138,6 +143,7 @@ def test_what_imports_and_links_bring_or_take_away_is_part_of_the_difference(cre
     check(crew.alice, 0)
 
 
+@pytest.mark.slow
 def test_the_server_rates_an_import_too_and_delegates_a_harmless_one(crew_with):
     alice = crew_with(DELEGATING, _imports).alice
     branch(alice, "hostile")
@@ -150,6 +156,7 @@ def test_the_server_rates_an_import_too_and_delegates_a_harmless_one(crew_with):
     assert_lands(alice)
 
 
+@pytest.mark.slow
 def test_an_instruction_split_over_two_changes_that_land_together_is_rated_whole(delegating):
     alice = delegating.alice
     changes = []
@@ -163,6 +170,7 @@ def test_an_instruction_split_over_two_changes_that_land_together_is_rated_whole
     check(alice, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_one_commit", [False, True])
 @pytest.mark.parametrize("text_comes_first", [False, True])
 def test_a_link_answers_for_what_was_behind_it_when_it_landed(crew_with, text_comes_first, in_one_commit):

@@ -87,6 +87,7 @@ def test_an_approved_scrub_is_accepted_and_work_goes_on(scrubbed):
     check(bob, 0)
 
 
+@pytest.mark.slow
 def test_a_scrub_cannot_be_planted_on_a_history_that_keeps_a_removed_reviewer(scrubbed):
     alice = scrubbed.alice
     _replant(alice, scrubbed.told.adoption, "scrub")
@@ -100,6 +101,7 @@ def test_a_scrub_cannot_be_planted_on_a_history_that_loses_a_landing(scrubbed):
     _assert_not_excused(scrubbed, scrubbed.alice)
 
 
+@pytest.mark.slow
 def test_a_scrub_does_not_cover_what_landed_after_the_tip_that_it_names(scrubbed):
     bob = scrubbed.bob
     approve(bob, edit(bob, "Be kind.\n"), scrubbed.alice)
@@ -109,6 +111,7 @@ def test_a_scrub_does_not_cover_what_landed_after_the_tip_that_it_names(scrubbed
     _assert_not_excused(scrubbed, scrubbed.alice)
 
 
+@pytest.mark.slow
 def test_a_scrub_is_spent_once_it_has_been_used(scrubbed):
     alice, bob = scrubbed.alice, scrubbed.bob
     approve(alice, edit(alice, "Be kind.\n"), bob)
@@ -119,6 +122,7 @@ def test_a_scrub_is_spent_once_it_has_been_used(scrubbed):
     _assert_not_excused(scrubbed, alice)
 
 
+@pytest.mark.slow
 def test_a_recovery_from_something_else_excuses_no_replaced_history(landed):
     alice = landed.alice
     branch(alice, "mend")
@@ -132,6 +136,7 @@ def test_a_recovery_from_something_else_excuses_no_replaced_history(landed):
     _assert_not_excused(landed, alice)
 
 
+@pytest.mark.slow
 def test_a_removed_reviewer_cannot_approve_the_scrub_that_undoes_the_removal(landed):
     alice = landed.alice
     _replant(alice, landed.told.adoption, "main")
@@ -153,6 +158,7 @@ def test_a_scrub_that_loses_a_landing_shows_that_to_its_reviewer(landed):
     bob.verify()
 
 
+@pytest.mark.slow
 def test_a_scrub_that_keeps_quiet_about_a_lost_landing_excuses_nothing(landed):
     alice = landed.alice
     _replant(alice, landed.told.removal, "main")
@@ -165,6 +171,7 @@ def test_a_scrub_that_keeps_quiet_about_a_lost_landing_excuses_nothing(landed):
     _assert_not_excused(landed, alice)
 
 
+@pytest.mark.slow
 def test_a_scrub_that_was_rejected_on_another_branch_is_refused(crew):
     alice = crew.alice
     alice.commit("one")
@@ -180,6 +187,7 @@ def test_a_scrub_that_was_rejected_on_another_branch_is_refused(crew):
     alice.push("--force", "origin", "HEAD:main")
 
 
+@pytest.mark.slow
 def test_an_owner_has_a_say_in_a_scrub_that_takes_back_their_change(crew_with):
     crew = crew_with(OWNED)
     alice = crew.alice

@@ -75,6 +75,7 @@ def test_a_ledger_of_the_first_release_is_advised_to_upgrade_and_verifies_all_th
     assert alice.show(alice.chg("upgrade", "--json").json["change_id"])["status"] == "proposed"
 
 
+@pytest.mark.slow
 def test_the_upgrade_is_an_ordinary_change_of_the_policy(crew_with):
     crew = crew_with(OLD)
     alice = crew.alice
@@ -94,6 +95,7 @@ def test_the_upgrade_is_an_ordinary_change_of_the_policy(crew_with):
     assert alice.snapshot() == before
 
 
+@pytest.mark.slow
 def test_earlier_landings_and_standing_decisions_stand(upgraded):
     bob = upgraded.bob
     bob.pull()
@@ -106,6 +108,7 @@ def test_earlier_landings_and_standing_decisions_stand(upgraded):
     check(bob, 0)
 
 
+@pytest.mark.slow
 def test_a_change_that_waited_through_the_upgrade_is_judged_anew(crew_with):
     crew = crew_with(OLD)
     alice = crew.alice
@@ -122,6 +125,7 @@ def test_a_change_that_waited_through_the_upgrade_is_judged_anew(crew_with):
     check(alice, 0)
 
 
+@pytest.mark.slow
 def test_a_decision_from_a_branch_cut_before_the_upgrade_does_not_stand_on_arrival(upgraded):
     alice = upgraded.alice
     branch(alice, "old", upgraded.told.before)
@@ -147,6 +151,7 @@ def test_the_commands_refuse_to_lower_the_format(upgraded):
     assert alice.head() == head
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("replacing", [False, True], ids=["revert", "replacement"])
 def test_an_approved_proposal_cannot_lower_the_format(upgraded, replacing):
     alice = upgraded.alice
@@ -184,6 +189,7 @@ def test_a_protected_branch_cut_from_before_does_not_get_the_old_rules(upgraded)
     assert_refused(alice, "authority-outdated", onto="release/1")
 
 
+@pytest.mark.slow
 def test_rejected_text_does_not_land_on_a_branch_cut_from_before(upgraded):
     alice = upgraded.alice
     branch(alice, "first", upgraded.told.before)

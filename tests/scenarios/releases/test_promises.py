@@ -55,7 +55,11 @@ def test_a_lost_key_flag_or_exit_code_is_noticed():
 
 
 @pytest.mark.parametrize("version", RELEASES)
-def test_a_release_and_then_an_upgrade(version, tmp_path):
+# In a fresh process for each command, a missing import cannot hide behind another's.
+@pytest.mark.parametrize(
+    "today", [None, pytest.param(TODAY, marks=pytest.mark.slow)], ids=["forked", "fresh"]
+)
+def test_a_release_and_then_an_upgrade(version, today, tmp_path):
     for name in ("release", "then", "now"):
         (tmp_path / name).mkdir()
     programs = install_release(version, tmp_path / "release")
@@ -65,8 +69,7 @@ def test_a_release_and_then_an_upgrade(version, tmp_path):
     asked = {" ".join(words[:length]) for words, _, _ in then.answers for length in (1, 2, 3)}
     assert offered["commands"].keys() - asked == WITHOUT_JSON
 
-    # Each command runs in a fresh process here, so a missing import cannot hide behind another's.
-    now = Story(World(tmp_path / "now", TODAY)).play()
+    now = Story(World(tmp_path / "now", today)).play()
     now.read_everything()
     assert list(broken_answers(then.answers, now.answers)) == []
     offered_now = now.alice.run(sys.executable, "-P", SURFACE, "gitledger.cli.loading").json

@@ -28,6 +28,7 @@ def assert_lands(team, clone):
     return shown["proposal"]
 
 
+@pytest.mark.slow
 def test_autocrlf(team):
     clone = team.world.clone("crlf", "-c", "core.autocrlf=true", "-c", "core.safecrlf=warn", person="alice")
     clone.chg("hooks", "install")
@@ -56,6 +57,7 @@ def test_init_with_autocrlf_and_a_working_tree_encoding(world):
     assert alice.verify("--strict")["ok"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("first", ["lfs", "chg"])
 def test_lfs_governs_the_pointer_and_uploads_the_file_whichever_hook_came_first(team, first):
     need("git-lfs")
@@ -75,6 +77,7 @@ def test_lfs_governs_the_pointer_and_uploads_the_file_whichever_hook_came_first(
     assert next(team.server.path.glob(f"lfs/objects/*/*/{digest}")).read_bytes() == data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "shape",
     [
@@ -98,6 +101,7 @@ def test_sparse_checkout(team, shape):
     assert "drift" in alice.git("commit", "-qam", "edit").codes
 
 
+@pytest.mark.slow
 def test_a_change_outside_the_sparse_checkout_is_applied_and_the_signers_are_kept(team):
     alice, bob = team.alice, team.bob
     alice.write("far/AGENTS.md", "Be kind.\n")
@@ -116,6 +120,7 @@ def test_a_change_outside_the_sparse_checkout_is_applied_and_the_signers_are_kep
     assert bob.verify("--strict")["ok"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("missing", ["blob:none", "tree:0"])
 def test_partial_clone(team, missing):
     team.alice.append("CLAUDE.md", "First.\n")
@@ -145,6 +150,7 @@ def test_split_index(team):
     assert_guarded(alice)
 
 
+@pytest.mark.slow
 def test_reftable_on_the_server_and_in_the_clones(world, monkeypatch):
     git = Path(os.environ.get("CHG_TEST_NEW_GIT") or shutil.which("git"))
     if not git.exists() or world.folder("probe").run(git, "init", "--ref-format=reftable", code=None).code:
@@ -173,6 +179,7 @@ def test_reftable_on_the_server_and_in_the_clones(world, monkeypatch):
     assert "operation-in-progress" in alice.chg("propose", "-m", "why", code=1).codes
 
 
+@pytest.mark.slow
 def test_a_submodules_pointer_is_content(team):
     alice, library = team.alice, team.world.repo("library")
     alice.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, ".claude/shared")
@@ -188,6 +195,7 @@ def test_a_submodules_pointer_is_content(team):
     assert_lands(team, alice)
 
 
+@pytest.mark.slow
 def test_a_ledger_inside_a_submodule(team):
     outer = team.world.repo("outer")
     outer.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", team.server.path, "agents")
@@ -225,6 +233,7 @@ def test_paths_with_accents_quotes_newlines_and_patterns(team):
     assert clone.chg("hooks", "report").text.count("[drift]") == len(paths)
 
 
+@pytest.mark.slow
 def test_a_repository_whose_own_folder_has_a_newline(team):
     clone = team.world.clone("two\nlines", person="alice")
     clone.chg("hooks", "install")

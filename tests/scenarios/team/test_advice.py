@@ -3,9 +3,12 @@
 import re
 import shlex
 
+import pytest
+
 from tests.scenarios.team.steps import RISKY, assert_accepted, decide_remotely, open_branch
 
 
+@pytest.mark.slow
 def test_an_edit_committed_to_a_protected_branch_finds_its_reviewer(team):
     alice, bob = team.alice, team.bob
     alice.append("CLAUDE.md", "Be kind.\n")
@@ -20,6 +23,7 @@ def test_an_edit_committed_to_a_protected_branch_finds_its_reviewer(team):
     assert_accepted(team, alice)
 
 
+@pytest.mark.slow
 def test_a_rejection_is_not_forgotten_when_the_same_bytes_come_again(team):
     alice = team.alice
     rejected = open_branch(alice, "risky", RISKY)
@@ -41,6 +45,7 @@ def test_one_revert_is_enough(solo):
     assert first in solo.chg("revert", change, code=1).err
 
 
+@pytest.mark.slow
 def test_drift_names_a_change_that_builds_on_another(team):
     decide_remotely(team.bob, "approve", open_branch(team.alice, "kind"))
     team.alice.pull()
@@ -50,6 +55,7 @@ def test_drift_names_a_change_that_builds_on_another(team):
     assert second in problem["message"]
 
 
+@pytest.mark.slow
 def test_a_stacked_branch_builds_on_the_one_below(team):
     alice = team.alice
     lower = open_branch(alice, "lower")

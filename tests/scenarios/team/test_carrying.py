@@ -55,6 +55,7 @@ def merge_to_main(team, branch, *options):
     team.alice.git("merge", "-q", "--no-edit", *(options or ["--no-ff"]), branch)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("update", "way"), [("merge", "--no-ff"), ("rebase", "--ff-only")])
 def test_anyones_sync_carries_the_approval(team, update, way):
     alice = team.alice
@@ -82,6 +83,7 @@ def test_anyones_sync_carries_the_approval(team, update, way):
     )
 
 
+@pytest.mark.slow
 def test_sync_after_the_merge_into_main(team):
     offer(team, "topic", 5)
     overtake(team, 20)
@@ -91,6 +93,7 @@ def test_sync_after_the_merge_into_main(team):
     assert assert_accepted(team, team.alice)["warnings"] == []
 
 
+@pytest.mark.slow
 def test_apply_carries_by_itself(team):
     change = offer(team, "topic", 5)
     overtake(team, 20)
@@ -101,6 +104,7 @@ def test_apply_carries_by_itself(team):
     assert team.alice.chg("apply", change, "--json").json["commit"] is None
 
 
+@pytest.mark.slow
 def test_an_overtaken_change_can_still_be_reviewed(team):
     change = offer(team, "topic", 5, approved=False)
     overtake(team, 20)
@@ -119,6 +123,7 @@ def test_an_overtaken_change_can_still_be_reviewed(team):
     assert_accepted(team, team.alice)
 
 
+@pytest.mark.slow
 def test_a_stack_is_carried_whole(team):
     offer(team, "below", 5)
     offer(team, "above", 6)
@@ -129,6 +134,7 @@ def test_a_stack_is_carried_whole(team):
     assert_accepted(team, team.alice)
 
 
+@pytest.mark.slow
 def test_an_edit_beside_the_other_needs_a_new_review_that_opens_with_the_difference(team):
     change = offer(team, "topic", 5)
     overtake(team, 7)
@@ -141,6 +147,7 @@ def test_an_edit_beside_the_other_needs_a_new_review_that_opens_with_the_differe
     assert_accepted(team, team.alice)
 
 
+@pytest.mark.slow
 def test_a_merge_that_slips_something_in_is_not_carried(team):
     offer(team, "topic", 5)
     overtake(team, 20)
@@ -163,6 +170,7 @@ def test_a_rejection_on_another_branch_stops_the_carry(team):
     assert_refused(team.alice, "standing-rejection", verify=None)
 
 
+@pytest.mark.slow
 def test_its_author_improves_a_change_that_another_has_carried(team):
     change = offer(team, "topic", 5, approved=False)
     overtake(team, 20)
@@ -214,6 +222,7 @@ def test_commits_before_an_approval_are_review_and_not_drift(team):
     assert run["since"] == team.alice.head("HEAD~3") and run["since_at"] in team.alice.chg("report").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["rejected", "never proposed", "advise mode"])
 def test_they_stay_drift(team, fault):
     if fault == "advise mode":
@@ -229,6 +238,7 @@ def test_they_stay_drift(team, fault):
     assert (codes(report["warnings"]), report["notes"]) == ({"past-drift"}, [])
 
 
+@pytest.mark.slow
 def test_rejected_text_that_is_proposed_again_is_no_draft(team):
     alice, bob = team.alice, team.bob.at(team.alice.path)
     edit(alice, 5)
@@ -241,6 +251,7 @@ def test_rejected_text_that_is_proposed_again_is_no_draft(team):
     assert codes(alice.verify("--strict", code=1)["warnings"]) == {"past-drift"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("update", ["rebase", "merge"])
 def test_a_change_whose_file_was_moved_is_refreshed_at_the_new_path(team, update):
     alice = team.alice
@@ -262,6 +273,7 @@ def test_a_change_whose_file_was_moved_is_refreshed_at_the_new_path(team, update
     assert "Rule 5, improved." in alice.read("AGENTS.md")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("way", "warned"), [("--ff-only", {"past-drift"}), ("--no-ff", set())])
 def test_the_push_says_when_drafts_become_commits_of_main(team, way, warned):
     alice = team.alice

@@ -19,6 +19,7 @@ exit $code
 """
 
 
+@pytest.mark.slow
 def test_eight_processes_propose_at_once_beside_the_users_staged_work(solo):
     for number in range(8):
         solo.write(f".claude/rules/{number}.md", f"Rule {number}.\n")
@@ -69,6 +70,7 @@ def test_a_commit_by_the_user_during_a_write_is_kept(solo):
     assert solo.git("status", "--porcelain").out == " M CLAUDE.md\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["propose", "apply"])
 def test_a_write_killed_after_any_call_to_git(solo, command):
     solo.append("CLAUDE.md", "Be kind.\n")
@@ -105,6 +107,7 @@ def _ready_to_apply(solo):
     return change
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("hooks", "first"), [(False, "-m"), (False, "-am"), (True, "-m")])
 def test_no_commit_undoes_a_killed_apply(solo, hooks, first):
     change = _ready_to_apply(solo)
@@ -143,6 +146,7 @@ exec "$REAL_GIT" "$@"
 """
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("mishap", ["kill -9 $PPID", "kill -INT $PPID", "echo no >&2"])
 def test_a_write_that_never_reaches_the_branch_is_taken_back(solo, mishap):
     change = _ready_to_apply(solo)
@@ -156,6 +160,7 @@ def test_a_write_that_never_reaches_the_branch_is_taken_back(solo, mishap):
     solo.chg("apply", change)
 
 
+@pytest.mark.slow
 def test_an_edit_made_after_a_killed_write_survives(solo):
     change = _ready_to_apply(solo)
     solo.chg("apply", change, env=_with_fake_git(solo, _INSTEAD_OF_MOVING.format("kill -9 $PPID")), code=None)
@@ -176,6 +181,7 @@ def test_a_write_that_the_first_release_left_unfinished_is_completed(solo):
     assert solo.git("status", "--porcelain").out == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit_in_blocks", [0, 1, 4])
 def test_a_write_that_runs_out_of_room(solo, limit_in_blocks):
     solo.append("CLAUDE.md", "".join(f"Rule {number * 7919} is number {number}.\n" for number in range(2000)))
@@ -200,6 +206,7 @@ def _drop_the_decisions(file):
         assert db.execute("DELETE FROM records WHERE CAST(row AS TEXT) LIKE '%rejected%'").rowcount
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [_garble, _cut_short, _drop_the_decisions, lambda file: file.unlink()])
 def test_a_damaged_cache_changes_no_verdict(team, damage):
     alice = team.alice

@@ -66,6 +66,7 @@ def template(tmp_path_factory):
     return world
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("seed", _seeds())
 def test_the_server_check_and_verify_agree_with_the_model(template, tmp_path, seed):
     world = World(copy_world(template, tmp_path).root, PROGRAMS)

@@ -1,5 +1,7 @@
 """No dead ends: a bad record on main, a scrubbed secret, and the loss of every key."""
 
+import pytest
+
 from tests.scenarios.team.steps import approve_here, assert_accepted, decide_remotely
 from tests.support import forge, runner
 from tests.support.world import codes
@@ -45,6 +47,7 @@ def test_there_is_nothing_to_recover_from_a_sound_ledger(solo):
     assert "nothing-to-recover" in solo.chg("recover", "-m", "why not", code=1).codes
 
 
+@pytest.mark.slow
 def test_a_secret_scrubbed_from_history(team):
     alice, bob, seal = team.alice, team.bob, team.world.root / "seal.json"
     alice.append("CLAUDE.md", f"Use the token {TOKEN}\n")

@@ -242,6 +242,7 @@ def test_an_edit_hidden_in_a_merge_commit(team):
     assert_refused(team.bob, "drift")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("name", ["CLAUDE.md", ".claude", ".github", ".vscode"])
 def test_a_symlink_in_place_of_a_governed_file_or_folder(team, name):
     (team.alice.path / name).unlink(missing_ok=True)
@@ -250,6 +251,7 @@ def test_a_symlink_in_place_of_a_governed_file_or_folder(team, name):
     assert_refused(team.alice, "drift")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("name", ["claude.MD", "AGENT\u017f.md", "Keys/allowed_signers"])
 def test_another_letter_case(team, name):
     team.alice.write(name, RISKY)
@@ -280,6 +282,7 @@ def _approved_then_rejected(team):
     team.alice.git("switch", "-q", "main")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("landed_up_to", ["origin/kind", "origin/kind~1"], ids=["by-rebase", "left-behind"])
 def test_an_approval_followed_by_a_rejection(team, landed_up_to):
     _approved_then_rejected(team)

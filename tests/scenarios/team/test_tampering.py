@@ -79,6 +79,7 @@ def strip_the_signature(clone, file, pick):
     forge.store(clone, with_hash({name: value for name, value in entry.items() if name not in dropped}))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "tamper", [flip_a_byte, drop, move, alter_a_field, alter_and_hash_again, sign_afresh, strip_the_signature]
 )

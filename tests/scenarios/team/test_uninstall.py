@@ -79,6 +79,7 @@ def test_afterwards_hooks_server_and_ci_say_nothing_and_verify_vouches_for_no_fi
     assert "--undo" in bob.chg("init", code=1).err
 
 
+@pytest.mark.slow
 def test_hooks_that_outlive_the_program_block_only_until_the_change_is_fetched(left):
     bob = left.bob
     for hook in (bob.path / ".git/hooks").iterdir():
@@ -130,6 +131,7 @@ def test_coming_back_reviews_all_that_was_edited_meanwhile(left):
     assert "drift" in alice.push(code=1).codes
 
 
+@pytest.mark.slow
 def test_other_protected_branches_leave_by_the_same_change_and_none_is_cut_from_the_gap(team):
     alice = team.alice
     alice.replace("ledger/policy.toml", '["main"]', '["main", "release/*"]')

@@ -1,5 +1,7 @@
 """Honest ways of working. Each must end with the server, `check` and `verify` content."""
 
+import pytest
+
 from tests.scenarios.team.steps import (
     RISKY,
     approve_here,
@@ -11,6 +13,7 @@ from tests.scenarios.team.steps import (
 from tests.support.world import codes
 
 
+@pytest.mark.slow
 def test_an_approved_branch_lands(team, land_branch):
     change = open_branch(team.alice, "kind")
     before = team.bob.head(), team.bob.read("CLAUDE.md")
@@ -23,6 +26,7 @@ def test_an_approved_branch_lands(team, land_branch):
     assert shown["approvers"] == [team.bob.email]
 
 
+@pytest.mark.slow
 def test_a_second_review_round_lands(team, land_branch):
     alice, bob = team.alice, team.bob
     alice.write("AGENTS.md", "Dropped in the second round.\n")
@@ -42,6 +46,7 @@ def test_a_second_review_round_lands(team, land_branch):
     assert not (alice.path / "AGENTS.md").exists()
 
 
+@pytest.mark.slow
 def test_a_further_edit_after_an_approval_lands(team, land_branch):
     first = open_branch(team.alice, "kind")
     decide_remotely(team.bob, "approve", first)
@@ -62,12 +67,14 @@ def _diverge(team):
     team.bob.land(team.alice)
 
 
+@pytest.mark.slow
 def test_pull_with_rebase(team):
     _diverge(team)
     team.bob.pull()
     assert assert_accepted(team, team.bob)["warnings"] == []
 
 
+@pytest.mark.slow
 def test_a_pull_merge_over_ledger_commits_is_told_to_rebase(team):
     _diverge(team)
     team.bob.git("pull", "-q", "--no-rebase", "--no-edit")
@@ -78,6 +85,7 @@ def test_a_pull_merge_over_ledger_commits_is_told_to_rebase(team):
     assert_accepted(team, team.bob)
 
 
+@pytest.mark.slow
 def test_a_pull_merge_over_ungoverned_commits_works(team):
     team.alice.append("app.py", "print(2)\n")
     team.alice.commit()
@@ -88,6 +96,7 @@ def test_a_pull_merge_over_ungoverned_commits_works(team):
     assert_accepted(team, team.bob)
 
 
+@pytest.mark.slow
 def test_amend_and_propose_again(team):
     alice = team.alice
     first = open_branch(alice, "kind", "Be knid.\n")
@@ -101,6 +110,7 @@ def test_amend_and_propose_again(team):
     assert_accepted(team, team.bob)
 
 
+@pytest.mark.slow
 def test_a_quorum_of_two_deciding_at_once(team):
     carol = team.add_reviewer("carol")
     set_quorum(team, critical=2)
@@ -115,6 +125,7 @@ def test_a_quorum_of_two_deciding_at_once(team):
     assert team.bob.show(change)["approvers"] == [team.bob.email, carol.email]
 
 
+@pytest.mark.slow
 def test_git_revert_of_a_merge(team):
     alice = team.alice
     change = open_branch(alice, "kind")
@@ -133,6 +144,7 @@ def test_git_revert_of_a_merge(team):
     alice.verify("--strict", code=1)
 
 
+@pytest.mark.slow
 def test_sync_mends_a_revert_on_an_unprotected_branch(team):
     open_branch(team.alice, "kind")
     team.alice.git("revert", "--no-edit", "HEAD")
@@ -159,6 +171,7 @@ def test_cherry_pick_to_a_release_branch(team):
     assert not (alice.path / "AGENTS.md").exists()
 
 
+@pytest.mark.slow
 def test_two_people_in_one_file(team):
     alice, bob = team.alice, team.bob
     bob.git("switch", "-qc", "top")
@@ -199,6 +212,7 @@ def test_refresh_merges_a_change_that_is_only_an_entry(team):
     assert_accepted(team, bob)
 
 
+@pytest.mark.slow
 def test_a_proposal_from_a_fork(team):
     stranger = team.world.clone("stranger")
     stranger.git("switch", "-qc", "idea")
@@ -212,6 +226,7 @@ def test_a_proposal_from_a_fork(team):
     assert_accepted(team, bob)
 
 
+@pytest.mark.slow
 def test_a_branch_opened_before_adoption(team):
     alice = team.alice
     alice.git("switch", "-qc", "old", "HEAD~1")
@@ -228,6 +243,7 @@ def test_a_branch_opened_before_adoption(team):
     assert_accepted(team, alice)
 
 
+@pytest.mark.slow
 def test_a_bot_commits_while_drift_stands(team):
     team.server.chg("hooks", "uninstall")
     team.alice.append("CLAUDE.md", "Slipped in.\n")
@@ -246,6 +262,7 @@ def test_a_bot_commits_while_drift_stands(team):
     assert "drift" in bot.push(code=1).codes
 
 
+@pytest.mark.slow
 def test_a_reviewer_leaves_and_their_past_approvals_stand(team):
     carol = team.add_reviewer("carol")
     team.alice.append("CLAUDE.md", "Be kind.\n")
@@ -259,6 +276,7 @@ def test_a_reviewer_leaves_and_their_past_approvals_stand(team):
     assert approval["landed"]
 
 
+@pytest.mark.slow
 def test_a_reviewer_loses_their_key(team):
     alice, bob = team.alice, team.bob
     old = bob.chg("signer", "me", "--json").json["fingerprint"]
@@ -274,6 +292,7 @@ def test_a_reviewer_loses_their_key(team):
     assert_accepted(team, bob)
 
 
+@pytest.mark.slow
 def test_deleting_an_abandoned_branch(team):
     alice = team.alice
     open_branch(alice, "undecided")
@@ -289,6 +308,7 @@ def test_deleting_an_abandoned_branch(team):
     assert team.world.clone("auditor").show(rejected)["status"] == "rejected"
 
 
+@pytest.mark.slow
 def test_delegation_lands_a_quiet_change_and_names_who_delegated(team):
     team.alice.replace("ledger/policy.toml", "\nnone = 1", "\nnone = 0")
     team.publish()
@@ -300,6 +320,7 @@ def test_delegation_lands_a_quiet_change_and_names_who_delegated(team):
     assert (shown["approvers"], shown["delegated_by"]) == ([], [team.bob.email])
 
 
+@pytest.mark.slow
 def test_owners_must_approve_their_paths(team):
     carol = team.add_reviewer("carol")
     alice = team.alice
@@ -329,6 +350,7 @@ def test_a_reviewer_overrules_another_and_the_proposer_cannot(team):
     assert_accepted(team, carol)
 
 
+@pytest.mark.slow
 def test_the_ledger_itself_arrives_by_a_squashed_pull_request(world):
     server, alice, bob = world.folder("server.git", "lead"), world.repo("alice"), world.folder(".", "bob")
     server.git("init", "-q", "--bare")
