@@ -10,6 +10,7 @@ from gitledger.cli.main import load_command
 from gitledger.cli.usage import options_of, walk
 from tests.kinds.memory.support import FRIDAYS, decide
 from tests.kinds.skills.samples import page
+from tests.scenarios.gates.steps import FORMAT_1, readopt
 from tests.support import mcp_server
 
 TYPED = "Typed in the editor"
@@ -73,6 +74,11 @@ def outdated_skill(clone):
     return ["notes"]
 
 
+def first_format(clone):
+    readopt(clone, FORMAT_1)
+    return []
+
+
 def configured_server(clone):
     script = clone.home / "answers.json"
     script.write_text('{"tools": []}')
@@ -99,6 +105,8 @@ WITH_DEFAULT = {
     "revert": (landed, "Revert "),
     "plan revert": (implemented_plan, "Revert "),
     "files": (ungoverned_prompt, "Govern "),
+    "upgrade": (first_format, "Upgrade "),
+    "uninstall": (lambda _: [], "Uninstall "),
 }
 
 

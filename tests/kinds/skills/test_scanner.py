@@ -179,7 +179,7 @@ def test_manifest_holds_no_code_or_secret_and_gives_its_items_back():
     scan = scanned({"SKILL.md": page(f"See https://a.example/?t={token}", fields=fields)})
     manifest = manifest_of(scan)
     assert not list(departures(manifest, MANIFEST))
-    assert items_of(manifest) == scan.items
+    assert items_of(manifest) == scan.evidence.keys()
     assert token not in json.dumps(manifest) and "some-code" not in json.dumps(manifest)
 
 
