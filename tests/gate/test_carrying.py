@@ -285,3 +285,31 @@ def test_a_witnessed_approval_hides_no_signed_one(review):
     branch.land({"a.md": page(n15="second")})
     branch.review("bob", carried := carry(branch, first, BOTH), review)
     assert branch.verdict(carried).status == review
+
+
+@pytest.mark.parametrize(
+    ("earlier", "own", "stands"),
+    [
+        ("signed", "signed", "own"),
+        ("signed", "witnessed", "earlier"),
+        ("witnessed", "signed", "own"),
+        ("witnessed", "witnessed", "own"),
+        ("signed", "needs_changes", "own"),
+        (None, "witnessed", "own"),
+    ],
+)
+def test_which_of_a_persons_reviews_stands_for_a_carry(earlier, own, stands):
+    branch = Forged()
+    branch.land({"a.md": page()})
+    first = branch.propose({"a.md": page(n5="first")})
+    branch.land({"a.md": page(n15="second")})
+    carried = carry(branch, first, BOTH)
+
+    def review(how, change):
+        if how == "signed":
+            return branch.decide(BOB, change)
+        return how and branch.review("bob", change, "approved" if how == "witnessed" else how)
+
+    own_review = review(own, carried)
+    reviews = {"own": own_review, "earlier": review(earlier, first)}
+    assert branch.verdict(carried).standing == {"bob": reviews[stands]}

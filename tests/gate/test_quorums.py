@@ -210,3 +210,23 @@ def test_a_plan_of_another_form_covers_nothing_and_rule_paths_need_none(plan, la
     draft = "0" * 64 if plan is None else branch.authored(DAVE, "git-chg.plan/1", plan=plan).hash
     change = branch.approved({"a.md": "a1", "keys/a": "x"}, plan=branch.approved({}, submits_plan=draft).hash)
     assert bool(branch.apply(change)) == lands
+
+
+@pytest.mark.parametrize(("keys", "status"), [({}, "approved"), ({"plan_required_from": "high"}, "proposed")])
+def test_a_plan_is_delegated_only_where_none_is_required(keys, status):
+    branch = Branch(plain("", need=0, **keys))
+    assert branch.verdict(branch.propose({}, submits_plan=branch.root.hash)).status == status
+    assert branch.verdict(branch.propose({"a.md": "a1"})).status == "approved"
+
+
+def test_the_witness_cannot_delegate_what_no_pull_request_shows():
+    branch = Forged(need=0)
+    assert branch.verdict(branch.pull({"a.md": "a1"})).status == "approved"
+    assert branch.verdict(branch.pull({}, admits=[branch.root.hash])).status == "proposed"
+
+
+def test_a_later_witnessed_review_replaces_an_earlier_one():
+    branch = Forged()
+    branch.review("bob", change := branch.pull({"a.md": "a1"}), "needs_changes")
+    branch.review("bob", change)
+    assert branch.verdict(change).status == "approved"

@@ -1,5 +1,8 @@
 """The policy, and what makes the three rule files workable."""
 
+import itertools
+import json
+
 import pytest
 
 from gitledger.errors import ChgError
@@ -151,3 +154,26 @@ def test_who_an_entry_is_by(key, fields, signer, reviewer, kept):
     assert (trust.signer(record), trust.reviewer(record)) == (signer, reviewer)
     assert trust.is_reviewers_decision(record) is kept
     assert not trust.is_reviewers_decision(change)
+
+
+def _team_rule(**fields):
+    table = {"id": "TEAM-1", "title": "t", "severity": "low", "pattern": "p"} | fields
+    return "[[rules]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        policy(regrade=5),
+        policy(rules=[5]),
+        policy(_team_rule() * 2),
+        *(policy(_team_rule(id=name)) for name in ("1a", "chg-1")),
+        *(policy(_team_rule(title=title)) for title in ("", 5)),
+        policy(_team_rule(severity="none")),
+    ],
+    ids=itertools.count(),
+)
+def test_a_scanning_rule_of_another_form_leaves_the_rules_unworkable(text):
+    branch = Branch()
+    assert branch.apply(branch.approved({POLICY: text})) == []
+    branch.land({POLICY: policy(_team_rule())})

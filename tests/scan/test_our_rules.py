@@ -168,3 +168,10 @@ def test_a_key_is_high_when_it_is_proposed_and_no_complaint_once_it_has_landed(s
     solo.chg("approve", proposal["change_id"], "-m", "fine")
     solo.chg("apply", proposal["change_id"])
     assert solo.chg("scan", "--fail-on", "low", "--json").json["risk_flags"] == []
+
+
+def test_an_upgrade_is_low_and_its_undoing_is_a_weakening():
+    old = 'protected = ["main"]\n'
+    new = f"format = 2\n{old}"
+    assert [one.severity for one in scan(new, old, PATH).risk_flags] == ["low"]
+    assert "from format 2 to 1" in said(old, new)

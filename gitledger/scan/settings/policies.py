@@ -155,6 +155,15 @@ def _accounts(old: dict[str, int], new: dict[str, int]) -> Iterator[Change]:
         yield Change(WEAKENS, says, (name,), "medium", removed=True)
 
 
+def _format(old: int, new: int) -> Iterator[Change]:
+    """An upgrade weakens nothing, and is only worth a word."""
+    says = f"the ledger goes from format {old} to {new}"
+    if new < old:
+        yield Change(WEAKENS, says, ("format",), removed=True)
+    else:
+        yield Change("CHG-CF-016", f"{says}, which cannot be undone", ("format",), "low")
+
+
 def _personal_keys(old: str | None, new: str | None) -> Iterator[Change]:
     if old and (new is None or RANK[new] > RANK[old]):
         now = f"only from {new}" if new else "at no level"
@@ -218,9 +227,7 @@ FORGE: dict[str, Comparison] = {
 }
 
 POLICY: dict[str, Comparison] = {
-    "format": changes(
-        "format", "the ledger goes from format {old} to {new}, which cannot be undone", "medium"
-    ),
+    "format": _format,
     "enforce": falls(
         "mode", "the mode goes from enforce to advise, so unapproved edits are no longer refused"
     ),
