@@ -16,7 +16,17 @@ from gitledger.ledger.schema import APPROVED
 _MOST_LANDINGS_BACK = 20
 
 
-def drift_findings(view: View, drift: Drift, *, protected: bool) -> Iterator[Finding]:
+def new_drift(before: View | None, after: View, *, protected: bool) -> list[Finding]:
+    old = before.state.drift if before else {}
+    return [
+        finding
+        for path, drift in sorted(after.state.drift.items())
+        if path not in old or old[path].version != drift.version
+        for finding in _findings(after, drift, protected)
+    ]
+
+
+def _findings(view: View, drift: Drift, protected: bool) -> Iterator[Finding]:
     yield _explained(view, drift, protected)
     if drift.path in view.state.unsearched:
         message = (

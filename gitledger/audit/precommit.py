@@ -2,7 +2,8 @@
 
 import shlex
 
-from gitledger.audit.ranges import new_drift, new_problems, scan_between
+from gitledger.audit.drift import new_drift
+from gitledger.audit.ranges import new_problems, scan_between
 from gitledger.audit.report import Report
 from gitledger.changes.retirement import is_retired
 from gitledger.gate.findings import Finding

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from gitledger.audit.drift import drift_findings
+from gitledger.audit.drift import new_drift
 from gitledger.audit.hops import new_loose_ends
 from gitledger.audit.landings import Landings, removed_keys, rules_binding
 from gitledger.audit.report import Report
@@ -108,16 +108,6 @@ def new_problems(earlier: Iterable[View | None], after: View) -> list[Finding]:
     # Rules that this release cannot read stop it for good, however long ago they came.
     return [
         one for one in after.state.custody.problems() if one.identity not in known or one.code == UNKNOWN_KEY
-    ]
-
-
-def new_drift(before: View | None, after: View, *, protected: bool) -> list[Finding]:
-    old = before.state.drift if before else {}
-    return [
-        finding
-        for path, drift in sorted(after.state.drift.items())
-        if path not in old or old[path].version != drift.version
-        for finding in drift_findings(after, drift, protected=protected)
     ]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitledger.audit import hops, pins
+from gitledger.audit.drift import new_drift
 from gitledger.audit.landings import could_need_more, found_level
-from gitledger.audit.ranges import new_drift
 from gitledger.audit.report import Report
 from gitledger.audit.review_runs import ReviewRun, past_drift_finding, review_runs
 from gitledger.changes.advice import upgrade_advice
