@@ -91,3 +91,23 @@ def test_a_replacement_lands_when_the_link_to_what_it_replaces_comes_late():
     third = branch.approved({"a.md": "a3"}, replaces=second.hash, starts=starts)
     assert branch.commit({"a.md": "a3"}) == []
     assert branch.commit({branch.path(second): entry}) == [third]
+
+
+def test_a_change_of_two_files_lands_when_it_comes_after_a_change_to_one_of_them():
+    branch = Branch()
+    both = branch.propose({"a.md": "a1", "b.md": "b1"})
+    late = {branch.path(both): branch.files.pop(branch.path(both))}
+    follower = branch.propose({"a.md": "a2"}, on=[both], after=[branch.root])
+    branch.decide(ALICE, follower, after=[follower])
+    assert branch.commit({"a.md": "a2", "b.md": "b1"}) == []
+    branch.decide(ALICE, both)
+    assert branch.commit(late) == [both, follower]
+
+
+def test_an_approval_is_not_missed_because_a_rival_comes_with_it():
+    branch = Branch()
+    change = branch.propose({"a.md": "a1"})
+    assert branch.commit({"a.md": "a1"}) == branch.commit({"b.md": "b1"}) == []
+    branch.decide(ALICE, change)
+    branch.propose({"a.md": "a2"})
+    assert branch.commit() == [change]

@@ -158,6 +158,39 @@ def test_its_author_ends_it(form):
     assert branch.verdict(carry(branch, first, BOTH)).status == "withdrawn"
 
 
+@pytest.mark.parametrize(("number", "lands"), [(1, True), (2, False)])
+def test_only_format_2_ends_a_carry_with_its_original(number, lands):
+    branch, first = overtaken(number=number)
+    branch.decide(BOB, carried := carry(branch, first, BOTH))
+    branch.withdraw(DAVE, first)
+    assert branch.apply(carried) == [carried] * lands
+
+
+def test_a_carry_that_its_writer_withdrew_does_not_land():
+    branch, first = overtaken()
+    branch.withdraw(EVE, carried := carry(branch, first, BOTH))
+    assert branch.apply(carried) == []
+
+
+@pytest.mark.parametrize("flagged", ["original", "carry", None])
+def test_review_flags_on_either_form_end_delegation(flagged):
+    def flags(form):
+        return {"review_flags": ["It can run more."] if form == flagged else []}
+
+    branch = Branch(policy(format=2, need=0), {"a.md": page()})
+    first = branch.propose({"a.md": page(n5="first")}, **flags("original"))
+    branch.land({"a.md": page(n15="second")})
+    carried = carry(branch, first, BOTH, **flags("carry"))
+    assert branch.apply(carried) == ([] if flagged else [carried])
+
+
+def test_an_approval_straight_after_its_authors_objection_carries():
+    branch, first = overtaken(approvers=())
+    branch.decide(BOB, first, after=[branch.decide(BOB, first, "needs_changes", after=[first])])
+    carried = carry(branch, first, BOTH)
+    assert branch.apply(carried) == [carried]
+
+
 def test_a_stranger_ends_only_their_own_carry():
     branch, first = overtaken()
     branch.withdraw(EVE, carry(branch, first, BOTH))

@@ -429,3 +429,15 @@ def test_6_a_survey_finds_what_a_difference_left_out():
     assert branch.drift == set()
     branch.replay.recheck_drift(hidden)
     assert branch.drift == {"a.md", "b.md", "c.md"}
+
+
+@pytest.mark.parametrize(("allowed", "lands"), [(2, True), (1, False)])
+def test_a_search_may_use_its_last_step(allowed, lands, monkeypatch):
+    """One change takes a step to solve and a step to order."""
+    monkeypatch.setattr("gitledger.gate.landing.MAX_SEARCH_STEPS", allowed)
+    branch = Branch()
+    change = branch.approved({"a.md": "a1"})
+    assert branch.apply(change) == [change] * lands
+    assert branch.state.unsearched == (set() if lands else {"a.md"})
+    branch.commit({"a.md": "a0"})
+    assert branch.state.unsearched == set()

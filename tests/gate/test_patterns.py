@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from gitledger.gate.patterns import Patterns
+from gitledger.gate.patterns import Patterns, only_adds
 from gitledger.gate.policy import parse_policy
 from gitledger.gate.scope import Rules, Scope
 from gitledger.gate.trust import Trust
@@ -163,3 +163,17 @@ def test_a_policy_that_cannot_govern_less_governs_every_path_that_it_did():
 def test_a_link_is_never_exempt():
     scope = Scope(Rules(PLAIN, parse_policy(policy(format=2, govern=[".claude/"], exempt=[".claude"]))))
     assert [scope.governs(".claude", mode) for mode in ("100644", "120000", "160000")] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "adds"),
+    [
+        (["*.md", "!b.md"], ["*.md", "!b.md", "c"], True),
+        (["*.md", "!b.md"], ["*.md", "!b.md", "!c.md"], False),
+        (["*.md", "!b.md"], ["!b.md", "*.md"], False),
+        (["a!"], ["a!", "!a!"], False),
+        (["*.md"], ["*.md", "a!"], True),
+    ],
+)
+def test_further_patterns_only_add_unless_they_negate_or_reorder(old, new, adds):
+    assert only_adds(old, new) is adds

@@ -230,3 +230,17 @@ def test_a_later_witnessed_review_replaces_an_earlier_one():
     branch.review("bob", change := branch.pull({"a.md": "a1"}), "needs_changes")
     branch.review("bob", change)
     assert branch.verdict(change).status == "approved"
+
+
+def test_an_approval_of_ones_own_removal_counts():
+    branch = Branch(policy(format=2, need=2))
+    branch.land({SIGNERS: signers(ALICE, BOB, DAVE)}, approvers=(ALICE, CAROL))
+    assert branch.events.landings[-1].approvers == ("alice", "carol")
+
+
+def test_a_waiting_admission_lands_when_its_quorum_is_lowered():
+    branch = Branch(policy(format=2, need=2))
+    admission = branch.approved({}, admits=[branch.authored(DAVE, "git-chg.memory/1").hash])
+    assert branch.commit() == []
+    lowering = branch.approved({POLICY: policy(format=2, need=1)}, (ALICE, BOB))
+    assert branch.apply(lowering) == [lowering, admission]

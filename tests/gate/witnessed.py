@@ -216,6 +216,25 @@ def a_pull_request_by_the_only_owner_at_a_delegated_level(start):
 
 
 @waits
+def a_pull_request_by_the_only_owner_with_only_their_own_signature(start):
+    branch = start(owners(["a.md"], ["carol"]), need=0)
+    branch.decide(CAROL, change := branch.pull({"a.md": "new"}, "carol"))
+    return change
+
+
+@lands
+def a_signed_proposal_that_also_claims_a_witness_at_a_delegated_level(start):
+    return start(need=0).pull({"a.md": "new"}, key=DAVE)
+
+
+@lands
+def a_harmless_change_of_rules_where_only_the_owner_has_an_account(start):
+    keys = {"accounts": {"carol": 3}, "reviewers": ["alice", "bob", "carol"]}
+    branch = start(carols := owners(["a.md"], ["carol"]), **keys)
+    return branch.approved({POLICY: rules(carols + "# A comment.", **keys)})
+
+
+@waits
 def a_pull_request_without_the_owner(start):
     return start(owners(["a.md"], ["@frank"])).reviewed()
 
