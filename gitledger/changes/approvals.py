@@ -1,13 +1,15 @@
 """Decisions and withdrawals: on this branch, or pushed straight to the branch that has the proposal."""
 
+from functools import partial
 from typing import NamedTuple
 
-from gitledger.changes.contents import edits_of, version_in
+from gitledger.changes.contents import edits_of
 from gitledger.changes.draft import need_reason
 from gitledger.changes.propose import is_mine, own_form
 from gitledger.changes.query import OPEN_STATUSES, decisions_on, describe, other_objections
 from gitledger.errors import BadInput, Refused
 from gitledger.gate.carrying import repeated_by
+from gitledger.gate.landing import is_in_place
 from gitledger.gate.quorums import changes_rules, proposer_of
 from gitledger.gate.status import REPLACED, WITHDRAWN
 from gitledger.git.history import History
@@ -116,9 +118,7 @@ def home_branch(ledger: Ledger, change: Record) -> Branch:
 
     def preference(branch: Branch) -> tuple[bool, bool, int, str]:
         tree = ledger.history.store.tree(branch.commit)
-        in_place = all(
-            version_in(tree, ledger.source, path) == one.after for path, one in change.files.items()
-        )
+        in_place = is_in_place(change, partial(ledger.source.version_in, tree))
         # Of stacked branches, the lowest: the others build on it.
         below = sum(ledger.repo.merge_base(branch.commit, other.commit) == other.commit for other in holding)
         return not (in_place and change.files), branch not in ledger.protected_branches, below, branch.ref

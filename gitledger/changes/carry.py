@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitledger.changes.approvals import bring_change
-from gitledger.changes.contents import version_in
 from gitledger.changes.draft import Details, add_proposal
 from gitledger.changes.propose import changes_here
 from gitledger.changes.query import is_stale, unlanded_changes
@@ -119,7 +118,7 @@ def _not_committed(ledger: Ledger, files: Files) -> set[str]:
     return {
         path
         for path, content in files.items()
-        if (content and version_of(*content)) != version_in(ledger.view.tree, ledger.source, path)
+        if (content and version_of(*content)) != ledger.source.version_in(ledger.view.tree, path)
     }
 
 

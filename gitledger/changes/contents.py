@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from gitledger.changes.admitted import admitted_edit, entries_named
 from gitledger.errors import Refused
-from gitledger.git.objects import GitTree
-from gitledger.git.source import Source
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger import schema
 from gitledger.ledger.record import Record
@@ -20,10 +18,6 @@ class Content(NamedTuple):
 
 def content_of(version: Version, data: bytes | None) -> Content | None:
     return Content(mode_of(version), data) if version and data is not None else None
-
-
-def version_in(tree: GitTree, source: Source, path: str) -> Version:
-    return (node := tree.node(path)) and source.version(node)
 
 
 def edits_of(view: View, record_store: RecordStore, change: Record) -> list[Edit]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitledger.changes.advice import CATCH_UP
 from gitledger.changes.conflicts import check_markers
-from gitledger.changes.contents import Content, file_edits, version_in
+from gitledger.changes.contents import Content, file_edits
 from gitledger.changes.draft import Details, add_outside_proposal, add_proposal, secrets_in
 from gitledger.changes.pending import Workspace, landed_upstream, refuse_overwriting
 from gitledger.changes.query import OPEN_STATUSES, Change, is_stale, unlanded_changes
@@ -151,7 +151,7 @@ def _rejected_and_reworked(ledger: Ledger, workspace: Workspace, changes: list[C
         if change.status != schema.REJECTED or not is_mine(ledger, record) or is_stale(ledger, record):
             continue
         for path, before, rejected in file_edits(ledger.view, ledger.everywhere, record):
-            if version_in(ledger.view.tree, ledger.source, path) == record.files[path].after:
+            if ledger.source.version_in(ledger.view.tree, path) == record.files[path].after:
                 return record
             now = workspace.contents([path])[path]
             if now and _distance(rejected, now.data) < _distance(before, now.data):

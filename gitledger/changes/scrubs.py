@@ -5,7 +5,7 @@ Reviewers approve exactly that. Otherwise their approval could be put on any oth
 
 from collections.abc import Iterable, Mapping
 
-from gitledger.changes.contents import content_after, version_in
+from gitledger.changes.contents import content_after
 from gitledger.gate.quorums import STATE_REPLACED
 from gitledger.gate.status import judge
 from gitledger.gate.trust import Trust
@@ -86,5 +86,5 @@ def replaced_contents(ledger: Ledger, recovery: Record) -> list[Edit]:
 
 def _approved(view: View, generated: Iterable[str]) -> dict[str, Version]:
     """Generated files stand for the entries that they are written from."""
-    written = {path: version_in(view.tree, view.source, path) for path in generated}
+    written = {path: view.source.version_in(view.tree, path) for path in generated}
     return written | {path: approved.version for path, approved in view.state.approved.items()}

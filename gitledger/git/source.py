@@ -8,14 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitledger.errors import Refused
-from gitledger.gate.sources import Node, Step
+from gitledger.gate.sources import Node, Step, Tree
 from gitledger.git.checkers import BATCH, Checked, Named, check, checkers
 from gitledger.git.objects import ObjectStore
 from gitledger.git.progress import counted
 from gitledger.ledger.layout import LAYOUTS, Layout
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import InvalidRecord
-from gitledger.ledger.versions import EXECUTABLE, FILE, MAX_CONTENT_BYTES, SUBMODULE, digest_of, sha256
+from gitledger.ledger.versions import (
+    EXECUTABLE,
+    FILE,
+    MAX_CONTENT_BYTES,
+    SUBMODULE,
+    Version,
+    digest_of,
+    sha256,
+)
 from gitledger.system import cores
 
 if TYPE_CHECKING:
@@ -64,6 +72,9 @@ class Source:
         return (
             f"{node.mode} {sha256(node.oid.encode()) if node.mode == SUBMODULE else self._digest(node.oid)}"
         )
+
+    def version_in(self, tree: Tree, path: str) -> Version:
+        return (node := tree.node(path)) and self.version(node)
 
     def record(self, layout: Layout, path: str, node: Node) -> Record | None:
         named_hash = layout.named_hash(path)

@@ -8,7 +8,6 @@ from gitledger.gate.status import PROPOSED, judge
 from gitledger.git.view import View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED, NEEDS_CHANGES
-from gitledger.ledger.versions import Version
 from gitledger.pulls.merging import Merge
 
 
@@ -29,11 +28,6 @@ def asked_by(merge: Merge, base: View, merged: View) -> Asked:
             signed.append(change)
     paths.difference_update(*(change.files for change in signed))
     return Asked(signed, sorted(path for path in paths if _is_unlike_approved(path, base, merged)))
-
-
-def version_in(view: View, path: str) -> Version:
-    node = view.tree.node(path)
-    return node and view.source.version(node)
 
 
 def _unapproved(merge: Merge, base: View, merged: View) -> set[str]:
@@ -82,10 +76,10 @@ def brings(merge: Merge, commit: str, base: View, change: Record) -> bool:
 
 def _is_exact(change: Record, base: View, merged: View) -> bool:
     return bool(change.files) and all(
-        fits(change, path, base.state, merged) and file.after == version_in(merged, path)
+        fits(change, path, base.state, merged) and file.after == merged.source.version_in(merged.tree, path)
         for path, file in change.files.items()
     )
 
 
 def _is_unlike_approved(path: str, base: View, merged: View) -> bool:
-    return version_in(merged, path) != base.state.approved_at(path).version
+    return merged.source.version_in(merged.tree, path) != base.state.approved_at(path).version

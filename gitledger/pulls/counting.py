@@ -12,7 +12,7 @@ from gitledger.git.steps import difference
 from gitledger.git.view import View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
-from gitledger.pulls.asking import brings, version_in
+from gitledger.pulls.asking import brings
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import Origin
 
@@ -91,7 +91,10 @@ class Counter:
 
     def _survives_merging(self, path: str, base: View, fork: GitTree, seen: GitTree) -> bool:
         """The base has edited the same file. That edit must be approved, and leave this one its meaning."""
-        if not base.trust.carries_approvals or version_in(base, path) != base.state.approved_at(path).version:
+        if (
+            not base.trust.carries_approvals
+            or base.source.version_in(base.tree, path) != base.state.approved_at(path).version
+        ):
             return False
         trees = fork, seen, base.tree, self._merge.result
         before, after, under, result = (base.source.for_scanning(tree.node(path)) or b"" for tree in trees)

@@ -20,7 +20,7 @@ from gitledger.git.source import too_large
 from gitledger.git.view import RecordStore, View
 from gitledger.ledger.record import Record
 from gitledger.ledger.schema import APPROVED
-from gitledger.pulls.asking import Asked, version_in
+from gitledger.pulls.asking import Asked
 from gitledger.pulls.counting import OTHER_BYTES, Counted, Counter, without_approvals
 from gitledger.pulls.merging import Merge
 from gitledger.pulls.origin import Origin
@@ -110,7 +110,7 @@ class Witnessing:
     def _unlanded_base(self, path: str, base: View) -> Record | None:
         """Reviewers see the difference from the base branch, so a proposal must start from the same bytes."""
         view = self._recorder.view
-        approved, start = view.state.approved_at(path), version_in(base, path)
+        approved, start = view.state.approved_at(path), base.source.version_in(base.tree, path)
         is_new_to_the_policy = path not in base.state.drift and approved == base.state.approved_at(path)
         if start == approved.version or is_new_to_the_policy:
             return None

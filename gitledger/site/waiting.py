@@ -61,8 +61,7 @@ def _its_own(here: Ledger, change: Record, holding: list[Branch]) -> list[Branch
 
     def has_the_edit(branch: Branch) -> bool:
         tree = source.store.tree(branch.commit)
-        nodes = ((tree.node(path), change.files[path].after) for path in edited(change))
-        return any((node and source.version(node)) == after for node, after in nodes)
+        return any(source.version_in(tree, path) == change.files[path].after for path in edited(change))
 
     return [one for one in holding if one in protected or has_the_edit(one)]
 

@@ -122,5 +122,5 @@ def _wrong_files(view: View, memory: Memory | None = None) -> dict[str, bytes]:
     return {
         path: data
         for path, data in render(memory or Memory(view)).items()
-        if not (node := view.tree.node(path)) or view.source.version(node) != version_of(FILE, data)
+        if view.source.version_in(view.tree, path) != version_of(FILE, data)
     }

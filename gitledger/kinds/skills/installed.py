@@ -12,6 +12,7 @@ from gitledger.changes.propose import changes_here, is_mine
 from gitledger.changes.query import open_changes
 from gitledger.errors import BadInput, Refused
 from gitledger.files import read_bytes
+from gitledger.gate.landing import is_in_place
 from gitledger.git.ledger import Ledger
 from gitledger.git.view import View
 from gitledger.git.worktree import work_tree_nodes
@@ -128,11 +129,7 @@ def present_source(ledger: Ledger, folder: str) -> Landed | None:
             change.is_open
             and is_mine(ledger, record)
             and (origin := stated_by(ledger.everywhere, record).get(folder))
+            and is_in_place(record, partial(ledger.source.version_in, ledger.view.tree))
         ):
-            nodes = {path: ledger.view.tree.node(path) for path in record.files}
-            if all(
-                (node and ledger.source.version(node)) == record.files[path].after
-                for path, node in nodes.items()
-            ):
-                return Landed(origin, record, folder, ledger.commit)
+            return Landed(origin, record, folder, ledger.commit)
     return origins(ledger.view).get(folder)
