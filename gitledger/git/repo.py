@@ -140,6 +140,10 @@ class Repo:
     def remotes(self) -> list[str]:
         return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
 
+    def unignored_paths(self, *pathspecs: str) -> list[str]:
+        """Those in the index, which may be gone from disk, and the others that git would let you add."""
+        return self.text("ls-files", "-zco", "--exclude-standard", "--", *pathspecs).split("\0")[:-1]
+
     def branches(self) -> list[Branch]:
         """Local branches, then fetched ones."""
         return self.branches_and_kept()[0]

@@ -68,10 +68,8 @@ def lint_files(ledger: Ledger, named: Path | None, paths: Sequence[Path]) -> tup
 def _client_documents(repo: Repo, rows: Sequence[Row]) -> list[Path]:
     """Found through git, so that no row can point the reader outside the repository."""
     known, top = {row.doc for row in rows if row.kind not in (RELEASE, WORK)}, repo.need_work_tree()
-    listed = repo.text("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*.md", ":(icase)*.markdown")
-    paths = [
-        top / name for name in sorted(set(listed.split("\0"))) if journal_name(repo, name, known) in known
-    ]
+    listed = repo.unignored_paths(":(icase)*.md", ":(icase)*.markdown")
+    paths = [top / name for name in sorted(set(listed)) if journal_name(repo, name, known) in known]
     return [path for path in paths if path.is_file() and not path.is_symlink()]
 
 

@@ -83,8 +83,8 @@ def _may_be_anothers(ledger: Ledger, name: str, path: str, rows: Sequence[Row]) 
     if sent and sent.path == path:
         return False
     top = ledger.repo.need_work_tree()
-    listed = ledger.repo.text("ls-files", "-zco", "--exclude-standard")
-    namesakes = {one for one in listed.split("\0") if one.endswith(f"/{name}") and (top / one).exists()}
+    listed = ledger.repo.unignored_paths()
+    namesakes = {one for one in listed if one.endswith(f"/{name}") and (top / one).exists()}
     if known_ids(rows, name):
         namesakes -= {row.doc for row in rows if row.kind in EDITS}
     return bool(namesakes - {path})

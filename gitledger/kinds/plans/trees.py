@@ -51,7 +51,7 @@ def work_tree_files(repo: Repo) -> Files:
     """Tracked files, and the others that git does not ignore."""
     top = repo.need_work_tree()
     records = (f":(exclude){folder}" for layout in LAYOUTS.values() for folder in layout.record_folders)
-    paths = filter(None, repo.text("ls-files", "-zco", "--exclude-standard", "--", ".", *records).split("\0"))
+    paths = repo.unignored_paths(".", *records)
     return Files({path: partial(_read_file, top, path) for path in paths if os.path.lexists(f"{top}/{path}")})
 
 

@@ -30,8 +30,7 @@ from gitledger.text import some_of
 def installed(view: View) -> Iterator[tuple[Listed, Files]]:
     """Each skill on disk, with its files. In an agent's own folder, that includes ignored and linked ones."""
     repo, top = view.source.store.repo, view.source.store.repo.need_work_tree()
-    listed = repo.text("ls-files", "-zco", "--exclude-standard").split("\0")
-    paths = {path for path in listed if path and not view.layout.is_record(path)}
+    paths = {path for path in repo.unignored_paths() if not view.layout.is_record(path)}
     mains = sorted(main for place in known().skill_folders for main in top.glob(f"{place}*/SKILL.md"))
     folders = [main.parent for main in mains if main.parent.resolve() == main.parent]
     known_to_git = folders_above(paths)

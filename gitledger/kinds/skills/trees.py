@@ -32,8 +32,7 @@ def is_skill(store: ObjectStore, tree: GitTree, folder: str) -> bool:
 def work_tree_skills(repo: Repo) -> list[str]:
     """The folders of every SKILL.md that is tracked, or that git would let you add."""
     top = repo.need_work_tree()
-    listed = repo.text("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*skill.md")
-    paths = filter(is_skill_file, listed.split("\0"))
+    paths = filter(is_skill_file, repo.unignored_paths(":(icase)*skill.md"))
     return sorted({posixpath.dirname(path) for path in paths if os.path.lexists(top / path)})
 
 
