@@ -1,14 +1,13 @@
 """Finding changes, on this branch or any fetched one, and saying where each stands."""
 
 from collections.abc import Container, Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
-from gitledger.errors import BadInput, ChgError
+from gitledger.errors import BadInput
 from gitledger.gate.carrying import carried_by, forms_of
 from gitledger.gate.landing import fits
 from gitledger.gate.objections import holding_back, objections_to, open_on_paths
-from gitledger.gate.quorums import changes_rules
+from gitledger.gate.quorums import changes_rules, rules_left_by
 from gitledger.gate.state import Landing
 from gitledger.gate.status import PROPOSED, Verdict, judge
 from gitledger.git.ledger import Ledger
@@ -155,14 +154,13 @@ def other_objections(ledger: Ledger, change: Record) -> list[Record]:
 
 def objections_ended_by(ledger: Ledger, change: Record) -> list[Record]:
     """Those to other changes that stand today, and were made with a key or an account that this removes."""
-    records, trust, rules = ledger.everywhere, ledger.trust, None
-    if changes_rules(change, trust):
-        with suppress(ChgError):  # Then it cannot land.
-            rules = records.rules_after(change, trust)
+    records, trust = ledger.everywhere, ledger.trust
+    if (rules := rules_left_by(change, records, trust)) is None:
+        return []
     return [
         objection
-        for objection in (records.all_objections() if rules else ())
-        if rules and trust.speaker(objection) and not rules.speaker(objection)
+        for objection in records.all_objections()
+        if trust.speaker(objection) and not rules.speaker(objection)
         if (other := records.get(objection.proposal_hash)) and other != change
         if not ledger.landing(other.hash) and objection in objections_to(other, records, trust)
     ]

@@ -54,7 +54,7 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:
         # Python would complain again when it flushes at exit.
         for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            screen.silence(stream)
             stream.flush()
         return _PIPE_CLOSED
     finally:
@@ -76,7 +76,7 @@ def _run_reporting(arguments: list[str]) -> int:
             _report(failure, arguments)
             sys.stdout.flush()
         except OSError:  # It is standard output that failed, on a full disk say.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            screen.silence(sys.stdout)
         return failure.exit_code
     return code
 

@@ -60,6 +60,14 @@ def changes_rules(change: Record, trust: Trust) -> bool:
     return any(map(trust.layout.holds_rules, change.files))
 
 
+def rules_left_by(change: Record, records: BranchRecords, trust: Trust) -> Trust | None:
+    """None unless it changes the rules, to ones that can work."""
+    if changes_rules(change, trust):
+        with suppress(ChgError):  # Then it cannot land.
+            return records.rules_after(change, trust)
+    return None
+
+
 def owners_of(paths: Iterable[str], trust: Trust) -> list[Owners]:
     paths = list(paths)
     return [rule for rule in trust.policy.owners if any(map(compile_patterns(rule.paths).match, paths))]
@@ -75,9 +83,7 @@ def sole_reviewer(trust: Trust) -> str | None:
 def say_in(change: Record, records: BranchRecords, trust: Trust) -> Say:
     owners, new, rekeyed = owners_of(change.files, trust), None, frozenset[str]()
     if trust.format >= 2:
-        if changes_rules(change, trust):
-            with suppress(ChgError):  # Then it cannot land.
-                new = records.rules_after(change, trust)
+        new = rules_left_by(change, records, trust)
         owners += _owners_reached(change, trust)
         if new:
             keys = trust.key_owners.items() ^ new.key_owners.items()

@@ -61,7 +61,7 @@ class LocalFile(NamedTuple):
 def local_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile]:
     """Those of `strays` that need approval, have flags, or add instructions of a person's own."""
     top, scope = ledger.repo.need_work_tree(), ledger.state.scope(untracked)
-    rules, found, room = Rules(ledger.layout, ledger.trust.policy), [], _MOST_SCANNED
+    found, room = [], _MOST_SCANNED
     for path, is_ignored in untracked.items():
         if ledger.state.approved_at(path).version:  # Only taken out of the index.
             continue
@@ -69,8 +69,7 @@ def local_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile
         if is_personal or (is_settings and is_ignored):
             flags, undoing = _scanned(ledger, path, content_of(top / path))
             if flags or path.endswith(".md"):
-                is_free = is_left_out(rules, path)
-                found.append(LocalFile(path, is_ignored, False, flags, [] if is_free else undoing))
+                found.append(LocalFile(path, is_ignored, False, flags, undoing))
             continue
         room -= 1
         flags = _scanned(ledger, path, content_of(top / path))[0] if room >= 0 or is_settings else []
@@ -78,10 +77,10 @@ def local_files(ledger: Ledger, untracked: Mapping[str, bool]) -> list[LocalFile
         is_governed = scope.governs(path, SYMLINK if (top / path).is_symlink() else "")
         if flags or is_governed:
             found.append(LocalFile(path, is_ignored, is_governed, flags, []))
-    return [*found, *_of_main_work_tree(ledger, rules), *_env_files(ledger, rules, untracked)]
+    return [*found, *_of_main_work_tree(ledger), *_env_files(ledger, untracked)]
 
 
-def _env_files(ledger: Ledger, rules: Rules, untracked: Mapping[str, bool]) -> Iterator[LocalFile]:
+def _env_files(ledger: Ledger, untracked: Mapping[str, bool]) -> Iterator[LocalFile]:
     """Some agents take variables from a `.env` at or above the folder in which they start, tracked or not."""
     repo = ledger.repo
     for path in (f"{folder}.env" for folder in prefixes_of(f"{repo.relative('.')}/".lstrip("/"))):
@@ -93,11 +92,10 @@ def _env_files(ledger: Ledger, rules: Rules, untracked: Mapping[str, bool]) -> I
             flags, undoing = _scanned(ledger, path, text.encode())
             if flags:
                 is_ignored = not repo.attempt("check-ignore", "-q", "--", str(file)).returncode
-                undoing = [] if is_left_out(rules, path) else undoing
                 yield LocalFile(path, is_ignored, False, flags, undoing, "read by an agent as it starts")
 
 
-def _of_main_work_tree(ledger: Ledger, rules: Rules) -> Iterator[LocalFile]:
+def _of_main_work_tree(ledger: Ledger) -> Iterator[LocalFile]:
     repo = ledger.repo
     if repo.git_dir == repo.common_dir or repo.common_dir.name != ".git":
         return
@@ -106,7 +104,6 @@ def _of_main_work_tree(ledger: Ledger, rules: Rules) -> Iterator[LocalFile]:
         data, version = content_of(file), ledger.state.approved_at(path).version
         if data and not (version and sha256(data) == digest_of(version)):
             flags, undoing = _scanned(ledger, path, data)
-            undoing = [] if is_left_out(rules, path) else undoing
             if flags:
                 yield LocalFile(file.as_posix(), False, False, flags, undoing, "read from the main work tree")
 
@@ -150,7 +147,8 @@ def _scanned(ledger: Ledger, path: str, data: bytes) -> tuple[list[Flag], list[F
         note = orjson.dumps([[flag.to_json() for flag in flags] for flags in _scan(path, data)])
         index.save_notes({key: note})
     flags, undoing = ([Flag(**flag) for flag in part] for part in orjson.loads(note))
-    return flags, undoing
+    is_free = undoing and is_left_out(Rules(ledger.layout, ledger.trust.policy), path)
+    return flags, [] if is_free else undoing
 
 
 def _scan(path: str, data: bytes) -> tuple[list[Flag], list[Flag]]:

@@ -73,6 +73,11 @@ class Pager:
         _wait_for(self._process)
 
 
+def silence(stream: TextIO) -> None:
+    """For one that can no longer be written to."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 @contextmanager
 def read_or_not() -> Iterator[None]:
     """For what is printed before a command's real work, which a reader such as `head` must not call off."""
@@ -81,7 +86,7 @@ def read_or_not() -> Iterator[None]:
     except OSError as error:
         if not system.is_closed_pipe(error):
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
 
 
 def page(text: str) -> bool:
