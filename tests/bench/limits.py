@@ -9,8 +9,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from tests.limits.support import commit, nested, store, tree
-from tests.limits.test_clones import SHAPES, advance, commit_with, one_file, pad
+from tests.limits.support import SHAPES, advance, commit, commit_with, nested, one_file, pad, store, tree
 from tests.support.world import World
 
 

@@ -64,3 +64,43 @@ def nested(clone, levels, names, leaf):
     for _ in range(levels):
         leaf = tree(clone, [("40000", name, leaf) for name in names])
     return leaf
+
+
+def one_file(clone, name="file.md"):
+    return tree(clone, [("100644", name, store(clone, "blob", b"x"))])
+
+
+def placed(clone, top, path, oid):
+    """The tree `top`, with the folder `oid` at `path`."""
+    name, _, rest = path.partition("/")
+    rows = clone.git("ls-tree", top).out.splitlines() if top else []
+    if rest:
+        oid = placed(
+            clone, next((row.split()[2] for row in rows if row.endswith(f"\t{name}")), ""), rest, oid
+        )
+    rows = [row for row in rows if not row.endswith(f"\t{name}")]
+    return clone.git("mktree", stdin="\n".join([*rows, f"040000 tree {oid}\t{name}\n"])).out.strip()
+
+
+def commit_with(clone, path, oid):
+    return commit(clone, placed(clone, "HEAD", path, oid))
+
+
+def advance(clone, oid):
+    clone.git("update-ref", "HEAD", oid)
+    return oid
+
+
+def pad(clone, count):
+    """Commits that each change one ungoverned file."""
+    header = "commit refs/heads/main\ncommitter a <a@example.com> 0 +0000\ndata 0\n"
+    stream = f"reset refs/heads/main\nfrom {clone.head()}\n"
+    stream += "".join(f"{header}M 644 inline count\ndata 4\n{number:04}\n" for number in range(count))
+    clone.git("fast-import", "--quiet", stdin=stream)
+
+
+SHAPES = {
+    "files": lambda clone: nested(clone, 40, "ab", one_file(clone)),
+    "empty folders": lambda clone: nested(clone, 40, "ab", store(clone, "tree", b"")),
+    "long names": lambda clone: nested(clone, 15, ["a" * 50_000, "b" * 50_000], one_file(clone)),
+}

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.limits.support import capped, commit, commit_adding, nested, store, tree, tree_bytes
+from tests.limits.support import capped, commit, commit_adding, nested, one_file, store, tree, tree_bytes
 from tests.support.world import codes
 
 ENTRY = f"ledger/entries/ab/{'ab' * 32}.jsonl"
@@ -35,10 +35,6 @@ def with_file(clone, path, oid):
     oid = commit(clone, clone.git("write-tree").out.strip())
     clone.git("read-tree", "HEAD")
     return oid
-
-
-def one_file(clone, name="file.txt"):
-    return tree(clone, [("100644", name, store(clone, "blob", b"x"))])
 
 
 def test_a_huge_file_is_never_loaded_and_passes_only_where_it_is_not_governed(alice):
